@@ -1,4 +1,4 @@
-# Gazebo comes from conda-forge and ROS 2 from PyPI. ./run creates this environment.
+# Gazebo Jetty from conda-forge, with ROS 2 Kilted from PyPI. ./run creates this environment.
 name: sim3d_actor
 channels:
   - conda-forge

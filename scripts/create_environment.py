@@ -1,4 +1,4 @@
-"""Create environment.yml's environment in the folder given, without needing a conda tool."""
+"""`create_environment.py FILE.yml FOLDER` creates a conda environment, without needing a conda tool."""
 
 import asyncio
 import subprocess
@@ -9,9 +9,8 @@ import rattler
 import yaml
 
 
-async def create(prefix: Path) -> None:
-    root = Path(__file__).parents[1]
-    description = yaml.safe_load((root / "environment.yml").read_text())
+async def create(file: Path, prefix: Path) -> None:
+    description = yaml.safe_load(file.read_text())
     *packages, from_pypi = description["dependencies"]
     machine = rattler.VirtualPackage.detect()
     records = await rattler.solve(description["channels"], packages, virtual_packages=machine)
@@ -19,7 +18,7 @@ async def create(prefix: Path) -> None:
     print("Installing ROS 2 and the Python libraries", file=sys.stderr)
     arguments = [word for line in from_pypi["pip"] for word in line.split()]
     pip = [prefix / "bin/python", "-I", "-m", "pip", "install", "--root-user-action=ignore"]
-    subprocess.run([*pip, *arguments], cwd=root, check=True)
+    subprocess.run([*pip, *arguments], cwd=file.parent, check=True)
 
 
-asyncio.run(create(Path(sys.argv[1])))
+asyncio.run(create(Path(sys.argv[1]), Path(sys.argv[2])))
