@@ -1,43 +1,45 @@
-"""Checked, read-only arrays from what a user passes."""
-
-from typing import Any
+"""Arrays that cannot be changed in place."""
 
 import numpy as np
+import numpy.typing as npt
 
-from sim3d_actor import limits
-from sim3d_actor.errors import Sim3dError
 
-Vector = tuple[float, float, float]
+class Values(np.ndarray):
+    """A read-only array, so that `actor.translation[0] = 1` fails instead of doing nothing.
+
+    Arithmetic on it gives ordinary arrays. `actor.translation += offset` works too: it makes a new
+    array, which Python then assigns.
+    """
+
+    def __array_wrap__(  # type: ignore[override]
+        self, array: np.ndarray, context: object = None, return_scalar: bool = False
+    ) -> np.ndarray:
+        return array[()] if return_scalar else array.view(np.ndarray)
+
+    def __repr__(self) -> str:
+        return repr(self.view(np.ndarray))
+
+    def __iadd__(self, other: npt.ArrayLike) -> np.ndarray:  # type: ignore[override, misc]
+        return np.add(self, other)
+
+    def __isub__(self, other: npt.ArrayLike) -> np.ndarray:  # type: ignore[override, misc]
+        return np.subtract(self, other)
+
+    def __imul__(self, other: npt.ArrayLike) -> np.ndarray:  # type: ignore[override, misc]
+        return np.multiply(self, other)
+
+    def __itruediv__(self, other: npt.ArrayLike) -> np.ndarray:  # type: ignore[override, misc]
+        return np.divide(self, other)
+
+
+def read_only(array: np.ndarray) -> np.ndarray:
+    """Return a view of `array` as `Values`, to hand to a user. `array` itself stays writable."""
+    view = array.view(Values)
+    view.flags.writeable = False
+    return view
 
 
 def frozen(array: np.ndarray) -> np.ndarray:
+    """Forbid writes to `array` itself and return it, so that immutable objects can share it."""
     array.flags.writeable = False
     return array
-
-
-def numbers(what: str, value: Any, shape: tuple[int | None, ...], dtype: type | None = float) -> np.ndarray:
-    """Return `value` read-only and unshared. It must be finite and of `shape` (None: any length)."""
-    try:
-        array = np.asarray(value)
-    except ValueError:  # rows of different lengths
-        array = np.asarray(None)
-    if array.size == 0:
-        raise Sim3dError(f"{what} must not be empty")
-    fits = array.ndim == len(shape) and all(n in (None, m) for n, m in zip(shape, array.shape, strict=True))
-    if array.dtype.kind not in "biuf" or not fits:
-        layout = " × ".join(str(n or "N") for n in shape)
-        raise Sim3dError(f"{what} must be {layout} numbers" if shape else f"{what} must be a number")
-    largest = max(abs(float(array.min())), abs(float(array.max())))
-    if not np.isfinite(largest):
-        raise Sim3dError(f"{what} must be finite, without NaN")
-    limits.check(f"magnitude of {what}", largest, limits.MAGNITUDE)
-    is_frozen = array.flags.owndata and not array.flags.writeable
-    return frozen(array.astype(dtype or array.dtype, order="C", copy=not is_frozen))
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    """Scale each row to length 1. A zero row points up."""
-    lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]
-    result = np.zeros(vectors.shape)
-    result[..., 2] = 1
-    return np.divide(vectors, lengths, out=result, where=lengths > 0)
