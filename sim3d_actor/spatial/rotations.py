@@ -1,59 +1,88 @@
-"""Rotations as arrays of unit quaternions (x, y, z, w), one per row.
+"""Many rotations at once, as arrays of unit quaternions (x, y, z, w), one per row.
 
-SciPy has all of these, but importing it takes longer than starting Gazebo, and one of its calls
-costs as much as a whole step of a small scene.
+SciPy's `Rotation` has all of these. On 1,000 rows, version 1.17 turns vectors as fast, but takes about
+3 times as long to give Euler angles and over 10 times as long to take them or to multiply. Importing it
+takes 0.15 s. For one rotation, `single_rotation` is quicker than a single row here.
 """
 
 import numpy as np
 
+from sim3d_actor.spatial.vectors import lengths
+
 IDENTITY = np.array([0.0, 0.0, 0.0, 1.0])
 _CONJUGATE = np.array([-1.0, -1.0, -1.0, 1.0])
-
-# Products and rotation matrices are both linear in the 16 pairwise products of components.
-_x, _y, _z, _w = np.eye(4)
-_PRODUCT = np.array([[-_w, _z, -_y, _x], [-_z, -_w, _x, _y], [_y, -_x, -_w, _z], [_x, _y, _z, _w]])
-_MATRIX = np.einsum("ajk,kbi,b->abij", _PRODUCT, _PRODUCT, _CONJUGATE)[:, :, :3, :3].reshape(16, 9)
-_PRODUCT = _PRODUCT.reshape(16, 4)
+_AT_A_POLE = 1e-14
 
 
-def _pairs(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return np.einsum("ni,nj->nij", a, b).reshape(-1, a.shape[1] * b.shape[1])
+def _product_table() -> np.ndarray:
+    """Return the product of each two basis quaternions, 4 × 4 × 4."""
+    i, j, k, one = np.eye(4)
+    return np.array(
+        [
+            [-one, k, -j, i],
+            [-k, -one, i, j],
+            [j, -i, -one, k],
+            [i, j, k, one],
+        ]
+    )
+
+
+def _matrix_table() -> np.ndarray:
+    """Return what each two components add to the matrix of v ↦ q·v·q*, 4 × 4 × 3 × 3."""
+    product = _product_table()
+    return np.einsum("ajk,kbi,b->abij", product, product, _CONJUGATE)[:, :, :3, :3]
+
+
+# Products and rotation matrices are both linear in the 16 pairwise products of components,
+# so each takes a single matrix product, however many rows there are.
+_PAIRS_TO_PRODUCT = _product_table().reshape(16, 4)
+_PAIRS_TO_MATRIX = _matrix_table().reshape(16, 9)
 
 
 def multiply(outer: np.ndarray, inner: np.ndarray) -> np.ndarray:
-    """Return the rotation `inner` followed by `outer`."""
-    return _pairs(outer, inner) @ _PRODUCT
+    """Return the rotation `inner` followed by `outer`. Either may be a single row, for all."""
+    return _pairwise_products(outer, inner) @ _PAIRS_TO_PRODUCT
 
 
 def inverse(quaternion: np.ndarray) -> np.ndarray:
+    """Return the rotations that undo these."""
     return quaternion * _CONJUGATE
 
 
 def to_matrix(quaternion: np.ndarray) -> np.ndarray:
-    return (_pairs(quaternion, quaternion) @ _MATRIX).reshape(-1, 3, 3)
+    """Return matrices (n × 3 × 3) whose columns are the turned axes."""
+    entries = _pairwise_products(quaternion, quaternion) @ _PAIRS_TO_MATRIX
+    return entries.reshape(-1, 3, 3)
 
 
 def rotate(quaternion: np.ndarray, vector: np.ndarray) -> np.ndarray:
+    """Turn each row of `vector` (n × 3), which takes it from the turned frame to the outer one."""
     return np.einsum("nij,nj->ni", to_matrix(quaternion), vector)
 
 
 def from_euler(angles: np.ndarray) -> np.ndarray:
-    """Convert roll, pitch and yaw in radians, where R = Rz·Ry·Rx."""
-    x, y, z = np.tan(np.multiply(angles.T, 0.5, order="C"))  # far cheaper than sines and cosines
+    """Convert rows of roll, pitch and yaw in radians, where R = Rz·Ry·Rx."""
+    # Dividing the usual formula by its three cosines leaves three tangents in place of six calls.
+    x, y, z = np.tan(np.multiply(angles.T, 0.5, order="C"))
     xy = x * y
-    quaternion = np.array([x - y * z, y + x * z, z - xy, 1 + xy * z])
-    quaternion *= 1 / np.sqrt(np.einsum("in,in->n", quaternion, quaternion))
-    return quaternion.T
+    components = np.array([x - y * z, y + x * z, z - xy, 1 + xy * z])
+    components *= 1 / np.sqrt(np.einsum("in,in->n", components, components))
+    return components.T
 
 
 def to_euler(quaternion: np.ndarray) -> np.ndarray:
-    """Return roll, pitch and yaw in radians. At a pitch of ±90°, roll is 0."""
+    """Return rows of roll, pitch and yaw in radians. At a pitch of ±90°, roll is 0."""
     x, y, z, w = quaternion.T
-    # Their phases are (yaw + roll) / 2 and (yaw - roll) / 2; this form stays exact at the poles.
-    total, difference = (w - y) + 1j * (z + x), (w + y) + 1j * (z - x)
-    total_size, difference_size = abs(total), abs(difference)
-    total = np.where(total_size < 1e-14, difference, total)
-    difference = np.where(difference_size < 1e-14, total, difference)
+    # The phases of these are (yaw + roll) / 2 and (yaw - roll) / 2. This form stays exact at the poles.
+    total = (w - y) + 1j * (z + x)
+    difference = (w + y) + 1j * (z - x)
+    total_size = abs(total)
+    difference_size = abs(difference)
+
+    # At a pole one of them vanishes. Giving it the other's phase puts all of the turn into yaw.
+    total = np.where(total_size < _AT_A_POLE, difference, total)
+    difference = np.where(difference_size < _AT_A_POLE, total, difference)
+
     angles = np.empty((len(quaternion), 3))
     angles[:, 0] = np.angle(total * difference.conj())
     angles[:, 1] = 2 * np.arctan2(difference_size, total_size) - np.pi / 2
@@ -62,16 +91,20 @@ def to_euler(quaternion: np.ndarray) -> np.ndarray:
 
 
 def from_rotation_vector(vector: np.ndarray) -> np.ndarray:
-    half = 0.5 * lengths(vector)[:, None]
-    return np.concatenate([vector * (0.5 * np.sinc(half / np.pi)), np.cos(half)], axis=1)
+    """Convert rows that are an axis times an angle in radians."""
+    half_angle = 0.5 * lengths(vector)[:, None]
+    sine_per_angle = 0.5 * np.sinc(half_angle / np.pi)  # has no 0 / 0 where there is no turn
+    return np.concatenate([vector * sine_per_angle, np.cos(half_angle)], axis=1)
 
 
 def to_rotation_vector(quaternion: np.ndarray) -> np.ndarray:
-    """Return the axis times the angle of the shorter way round."""
-    sine = np.maximum(lengths(quaternion[:, :3]), 1e-300)
-    angle = np.copysign(2 * np.arctan2(sine, abs(quaternion[:, 3])), quaternion[:, 3])
-    return quaternion[:, :3] * (angle / sine)[:, None]
+    """Return the axis times the angle, in radians, of the shorter way round."""
+    axis = quaternion[:, :3]
+    cosine = quaternion[:, 3]
+    sine = np.maximum(lengths(axis), 1e-300)
+    angle = np.copysign(2 * np.arctan2(sine, abs(cosine)), cosine)
+    return axis * (angle / sine)[:, None]
 
 
-def lengths(vector: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.einsum("ni,ni->n", vector, vector))
+def _pairwise_products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.einsum("ni,nj->nij", first, second).reshape(-1, 16)

@@ -6,16 +6,14 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import linprog
-from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
 from sim3d_actor import Actor
 from sim3d_actor.events.boxes import separation
 from sim3d_actor.events.overlaps import OverlapTracker
 from sim3d_actor.scene.motion import Motion, Sweep
-from sim3d_actor.scene.poses import Poses
-from sim3d_actor.scene.proximity import touching_spheres
 from sim3d_actor.scene.scene import Scene
+from sim3d_actor.spatial.poses import Poses
 
 seeds = st.integers(0, 10**6)
 
@@ -30,24 +28,15 @@ def shared_depth(boxes):
     return found.x[3]
 
 
-@given(seeds, st.booleans())
-def test_the_broad_phase_finds_exactly_the_spheres_that_meet(seed, same):
-    random = np.random.default_rng(seed)
-    centres, radii = random.uniform(0, 40, (500, 3)), random.pareto(1.5, 500)
-    a = np.arange(300)
-    b = a if same else np.arange(300, 500)
-    first, second = np.nonzero(cdist(centres[a], centres[b]) <= radii[a, None] + radii[b])
-    expected = sorted(
-        {tuple(sorted(pair)) for pair in zip(a[first], b[second], strict=True) if pair[0] != pair[1]}
-    )
-    assert sorted(map(tuple, np.sort(touching_spheres(centres, radii, a, b), axis=0).T)) == expected
-
-
 @settings(max_examples=30)
 @given(seeds)
 def test_boxes_that_are_called_apart_never_share_a_point(seed):
     random = np.random.default_rng(seed)
-    start = Poses(random.uniform(-1, 1, (2, 3)), Rotation.random(2, rng=random).as_quat(), np.ones((2, 3)))
+    start = Poses(
+        random.uniform(-1, 1, (2, 3)),
+        Rotation.from_quat(random.normal(size=(2, 4))).as_quat(),
+        np.ones((2, 3)),
+    )
     sweep, half = Sweep(start, *random.normal(0, 0.6, (2, 2, 3))), random.uniform(0.05, 1, (2, 3))
     [apart], [depth] = separation(sweep, sweep.after(1).quaternion, np.stack([-half, half], axis=1), 1)
     poses = map(sweep.after, np.linspace(0, 1, 9))

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from sim3d_actor import Actor, Sim3dError
-from sim3d_actor.scene.coordinates import NAMES
 from sim3d_actor.scene.scene import Scene
+from sim3d_actor.spatial.coordinates import NAMES
 
 triples = st.tuples(*[st.floats(-100, 100)] * 3)
 

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from sim3d_actor.scene import rotations
+from sim3d_actor.spatial import rotations
 
 RANDOM = np.random.default_rng(0)
-A, B = Rotation.random(200, rng=RANDOM), Rotation.random(200, rng=RANDOM)
+A = Rotation.from_quat(RANDOM.normal(size=(200, 4)))
+B = Rotation.from_quat(RANDOM.normal(size=(200, 4)))
 
 
 def same(quaternions, expected):
