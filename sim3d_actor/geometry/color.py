@@ -1,13 +1,17 @@
 """Colours as users write them."""
 
 import re
-from typing import Any
+
+import numpy.typing as npt
 
 from sim3d_actor.errors import Sim3dError, unknown
-from sim3d_actor.geometry.arrays import Vector, numbers
+from sim3d_actor.spatial.vectors import Vector, as_vector
+from sim3d_actor.validation.numbers import frozen_numbers
 
-# MATLAB's eight. Its green is CSS's lime.
-_BASIC: dict[str, Vector] = {
+ColorLike = str | npt.ArrayLike
+
+# MATLAB's eight, by name and by letter. Its green is CSS's lime.
+_MATLAB_COLORS: dict[str, Vector] = {
     "red": (1.0, 0.0, 0.0),
     "green": (0.0, 1.0, 0.0),
     "blue": (0.0, 0.0, 1.0),
@@ -17,30 +21,42 @@ _BASIC: dict[str, Vector] = {
     "black": (0.0, 0.0, 0.0),
     "white": (1.0, 1.0, 1.0),
 }
-_BASIC |= dict(zip("rgbcmykw", _BASIC.values(), strict=True))
+_MATLAB_LETTERS = dict(zip("rgbcmykw", _MATLAB_COLORS, strict=True))
 
 
-def parse_color(value: Any) -> Vector:
-    """Return red, green and blue from three numbers, a CSS or MATLAB name, `#rgb` or `#rrggbb`."""
+def parse_color(value: ColorLike) -> Vector:
+    """Return red, green and blue from three numbers, a CSS or MATLAB name, `#rgb` or `#rrggbb`.
+
+    Full brightness is 1. Numbers may be higher, for a colour that glows.
+    """
     if isinstance(value, str):
-        return _named(value.strip().lower())
-    red, green, blue = numbers("color", value, (3,)).tolist()
-    if min(red, green, blue) < 0:
-        raise Sim3dError(f"color must not be negative, not {[red, green, blue]}")
-    return red, green, blue
+        return _from_text(value.strip().lower())
+    color = as_vector(frozen_numbers("color", value, (3,)))
+    if min(color) < 0:
+        raise Sim3dError(f"color must not be negative, not {list(color)}")
+    return color
 
 
-def _named(name: str) -> Vector:
-    if name in _BASIC:
-        return _BASIC[name]
-    if not name.startswith("#"):
-        from PIL.ImageColor import colormap, getrgb
-
-        if name not in colormap:
-            raise unknown("color", name, colormap)
-        red, green, blue = getrgb(name)[:3]
-    elif re.fullmatch("#([0-9a-f]{3}){1,2}", name):
-        red, green, blue = bytes.fromhex(name[1:] if len(name) == 7 else "".join(2 * c for c in name[1:]))
-    else:
-        raise Sim3dError(f"a hex color is written #rgb or #rrggbb, not {name[:80]!r}")
+def _from_text(text: str) -> Vector:
+    name = _MATLAB_LETTERS.get(text, text)
+    if name in _MATLAB_COLORS:
+        return _MATLAB_COLORS[name]
+    red, green, blue = _hex_levels(name) if name.startswith("#") else _css_levels(name)
     return red / 255, green / 255, blue / 255
+
+
+def _hex_levels(code: str) -> tuple[int, ...]:
+    if not re.fullmatch("#([0-9a-f]{3}){1,2}", code):
+        raise Sim3dError(f"a hex color is written #rgb or #rrggbb, not {code[:80]!r}")
+    digits = code[1:]
+    if len(digits) == 3:
+        digits = "".join(2 * digit for digit in digits)
+    return tuple(bytes.fromhex(digits))
+
+
+def _css_levels(name: str) -> tuple[int, ...]:
+    from PIL.ImageColor import colormap, getrgb
+
+    if name not in colormap:
+        raise unknown("color", name, colormap)
+    return getrgb(name)[:3]

@@ -1,24 +1,28 @@
 """From an actor's shape and material to what Gazebo can draw."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from sim3d_actor.geometry import maps, reshaping
-from sim3d_actor.geometry.arrays import Vector
+from sim3d_actor.geometry import image_baking, mesh_baking
 from sim3d_actor.geometry.atlas import Atlas
 from sim3d_actor.geometry.mesh import Mesh
+from sim3d_actor.geometry.meshing import with_texture_coordinates
 from sim3d_actor.geometry.shape import Primitive, Shape
-from sim3d_actor.geometry.surfaces import with_texture_coordinates
 from sim3d_actor.geometry.texture import Texture, TextureMapping, TextureTransform
+from sim3d_actor.spatial.vectors import Vector
 
-T = TypeVar("T")
-SCROLL_STEPS = 64  # per tile: each is a mesh, and Gazebo never frees one
-_KEPT_PER_SHAPE = 4 * SCROLL_STEPS
-_baked: WeakKeyDictionary[Shape, dict[tuple, Any]] = WeakKeyDictionary()
+Baked = TypeVar("Baked")
+
+SCROLL_POSITIONS = 64  # of a moving texture, per tile: each is a mesh, and Gazebo never frees one
+_KEPT_PER_SHAPE = 4 * SCROLL_POSITIONS
+
+# What was baked for each shape, by function and arguments, with the most recently used last.
+_baked: WeakKeyDictionary[Shape, dict[Hashable, object]] = WeakKeyDictionary()
+_material = lru_cache(maxsize=64)(image_baking.material)
 
 
 class Look(NamedTuple):
@@ -37,7 +41,10 @@ class Look(NamedTuple):
 
 
 class Drawing(NamedTuple):
-    """Either a scaled primitive or an unscaled mesh, and a PBR material. A map multiplies its value."""
+    """Either a scaled primitive or an unscaled mesh, and a PBR material.
+
+    Colours are linear and other values run from 0 to 1. A map multiplies its value.
+    """
 
     primitive: Primitive | None
     mesh: Mesh | None
@@ -55,54 +62,76 @@ def draw(shape: Shape, look: Look, scale: Vector, time: float) -> Drawing:
     """Return how `shape` appears at `time` (s), with all that Gazebo lacks baked into meshes and images."""
     primitive = None if look.texture or look.two_sided else shape.primitive(scale)
     if primitive and (not look.flat or primitive.kind == "box"):
-        return Drawing(primitive, None, *maps.split_glow(look.color), 1 - look.shininess, look.metallic)
+        diffuse, emissive = image_baking.split_glow(look.color)
+        return Drawing(primitive, None, diffuse, emissive, 1 - look.shininess, look.metallic)
 
-    placement = _placement(look.texture_transform, time) if look.texture else None
-    relief = look.texture and any(look.texture_mapping.displacement)
-    displacement = (look.texture, look.texture_mapping.displacement) if relief else None
-    mesh = _kept(shape, _surface, shape.mesh, look.flat, placement, displacement)
-    paint = maps.Paint(look.color, look.shininess, look.texture, look.texture_mapping)
+    mesh = _surface(shape, look, time)
+    paint = image_baking.Paint(look.color, look.shininess, look.texture, look.texture_mapping)
     is_patterned = shape.kind != "mesh"  # a checker's or a triad's own colours always show
     if mesh.vertex_colors is not None and (look.vertex_blend or is_patterned):
         atlas = _kept(shape, Atlas, mesh, look.texture is not None)
-        mesh, material = (
-            atlas.mesh,
-            _kept(shape, maps.on_atlas, paint, atlas, look.vertex_blend, is_patterned),
-        )
+        mesh = atlas.mesh
+        material = _kept(shape, image_baking.material_on_atlas, paint, atlas, look.vertex_blend, is_patterned)
     else:
         material = _material(paint)
     if look.two_sided:
-        mesh = _kept(shape, reshaping.two_sided, mesh)
-    return Drawing(None, mesh, metalness=look.metallic, **material)
+        mesh = _kept(shape, mesh_baking.two_sided, mesh)
+    return Drawing(
+        primitive=None,
+        mesh=mesh,
+        diffuse=material.diffuse,
+        emissive=material.emissive,
+        roughness=material.roughness,
+        metalness=look.metallic,
+        albedo_map=material.albedo_map,
+        normal_map=material.normal_map,
+        roughness_map=material.roughness_map,
+        emissive_map=material.emissive_map,
+    )
 
 
-_material = lru_cache(maxsize=64)(maps.material)
+def _surface(shape: Shape, look: Look, time: float) -> Mesh:
+    """Return the shape's mesh with its texture in place, its relief and its shading."""
+    placement = None
+    relief = None
+    if look.texture:
+        placement = _placement(look.texture_transform, time)
+        if any(look.texture_mapping.displacement):
+            relief = (look.texture, look.texture_mapping.displacement)
+    return _kept(shape, _bake_surface, shape.mesh, look.flat, placement, relief)
 
 
 def _placement(transform: TextureTransform, time: float) -> TextureTransform:
-    """Return the transform at rest that equals `transform` at `time`."""
+    """Return the transform at rest that equals `transform` at `time`, to the nearest scroll position."""
     if not any(transform.velocity):
         return transform
-    steps = np.round(np.multiply(transform.velocity, time * SCROLL_STEPS)) % SCROLL_STEPS
-    u, v = transform.position + steps / SCROLL_STEPS
+    scrolled = np.round(np.multiply(transform.velocity, time * SCROLL_POSITIONS)) % SCROLL_POSITIONS
+    u, v = transform.position + scrolled / SCROLL_POSITIONS
     return TextureTransform((u, v), scale=transform.scale, angle=transform.angle)
 
 
-def _surface(
-    mesh: Mesh, flat: float, placement: TextureTransform | None, displacement: tuple[Texture, Vector] | None
+def _bake_surface(
+    mesh: Mesh, flat: float, placement: TextureTransform | None, relief: tuple[Texture, Vector] | None
 ) -> Mesh:
-    mesh = reshaping.facing_its_normals(mesh)
+    mesh = mesh_baking.facing_its_normals(mesh)
     if placement:
-        mesh = reshaping.with_texture_placed(with_texture_coordinates(mesh), placement)
-    if displacement:
-        mesh = reshaping.displaced(mesh, *displacement)
-    return reshaping.flattened(mesh, flat) if flat else mesh
+        mesh = mesh_baking.with_texture_placed(with_texture_coordinates(mesh), placement)
+    if relief:
+        mesh = mesh_baking.displaced(mesh, *relief)
+    if flat:
+        mesh = mesh_baking.flattened(mesh, flat)
+    return mesh
 
 
-def _kept(shape: Shape, bake: Callable[..., T], *arguments: Any) -> T:
+def _kept(shape: Shape, bake: Callable[..., Baked], *arguments: Hashable) -> Baked:
     """Return `bake(*arguments)`, remembered for no longer than `shape` lives."""
-    results, key = _baked.setdefault(shape, {}), (bake, arguments)
-    results[key] = result = results.pop(key, None) or bake(*arguments)
+    results = _baked.setdefault(shape, {})
+    key = (bake, arguments)
+    result = results.pop(key, None)
+    if result is None:
+        result = bake(*arguments)
+    results[key] = result
     if len(results) > _KEPT_PER_SHAPE:
-        del results[next(iter(results))]
-    return result
+        least_recent = next(iter(results))
+        del results[least_recent]
+    return cast("Baked", result)

@@ -1,68 +1,58 @@
 """An immutable triangle mesh."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any
 
 import numpy as np
+import numpy.typing as npt
 
 from sim3d_actor import limits
 from sim3d_actor.errors import Sim3dError, unknown
-from sim3d_actor.geometry.arrays import frozen, numbers, unit
+from sim3d_actor.geometry.convex_hull import convex_hull
+from sim3d_actor.spatial.vectors import unit
+from sim3d_actor.validation.arrays import frozen
+from sim3d_actor.validation.numbers import frozen_numbers
 
-SLAB_THICKNESS = 1e-3  # m, of the solid that stands in for a flat mesh
+MESH_ARRAYS = ("vertices", "faces", "normals", "texture_coordinates", "vertex_colors")
+_FLATNESS = 1e-6  # thickness per size; it allows for files that store 32-bit floats
 
 
 class Mesh:
-    """Triangles that wind anticlockwise seen from outside.
+    """Triangles that wind anticlockwise seen from outside. Meshes with equal arrays are equal.
 
-    `faces` holds zero-based rows of `vertices` (m). Texture coordinate (0, 0) is an image's bottom left.
+    Attributes:
+        vertices: N × 3, in metres.
+        faces: M × 3 rows of `vertices`, counted from 0.
+        given_normals: N × 3, or None if the mesh was made without.
+        texture_coordinates: N × 2 or None. (0, 0) is an image's bottom left, and (1, 1) its top right.
+        vertex_colors: N × 3 of linear red, green and blue, or None.
     """
 
     def __init__(
         self,
-        vertices: Any,
-        faces: Any,
-        normals: Any = None,
-        texture_coordinates: Any = None,
-        vertex_colors: Any = None,
+        vertices: npt.ArrayLike,
+        faces: npt.ArrayLike,
+        normals: npt.ArrayLike | None = None,
+        texture_coordinates: npt.ArrayLike | None = None,
+        vertex_colors: npt.ArrayLike | None = None,
     ) -> None:
-        if isinstance(faces, list | tuple) or np.ndim(faces):
-            limits.check("triangles", len(faces), limits.TRIANGLES)
-        self.vertices = numbers("vertices", vertices, (None, 3))
+        if isinstance(faces, list | tuple) or np.ndim(faces):  # before anything is copied
+            limits.check("triangles", len(faces), limits.TRIANGLES)  # type: ignore[arg-type]
+        self.vertices = frozen_numbers("vertices", vertices, (None, 3))
         self.faces = self._checked_faces(faces)
-        self.given_normals = self._per_vertex("normals", normals, 3)
-        self.texture_coordinates = self._per_vertex("texture_coordinates", texture_coordinates, 2)
-        self.vertex_colors = self._per_vertex("vertex_colors", vertex_colors, 3)
+        self.given_normals = self._checked_per_vertex("normals", normals, 3)
+        self.texture_coordinates = self._checked_per_vertex("texture_coordinates", texture_coordinates, 2)
+        self.vertex_colors = self._checked_per_vertex("vertex_colors", vertex_colors, 3)
         if self.vertex_colors is not None and self.vertex_colors.min() < 0:
             raise Sim3dError("vertex_colors must not be negative")
+        # The first few faces nearly always settle it.
         if not self.area_vectors(slice(64)).any() and not self.area_vectors().any():
             raise Sim3dError("the mesh has no area: every face is a point or a line")
 
-    def _checked_faces(self, faces: Any) -> np.ndarray:
-        faces = numbers("faces", faces, (None, 3), dtype=None)
-        if faces.dtype.kind == "f" and (faces % 1).any():
-            raise Sim3dError("faces must be whole numbers")
-        for index in (faces.min(), faces.max()):
-            if not 0 <= index < len(self.vertices):
-                raise Sim3dError(
-                    f"face index {int(index)} is out of range: "
-                    f"there are {len(self.vertices)} vertices, counted from 0"
-                )
-        return frozen(faces.astype(np.int32, copy=False))
-
-    def _per_vertex(self, what: str, value: Any, width: int) -> np.ndarray | None:
-        if value is None:
-            return None
-        array = numbers(what, value, (None, width))
-        if len(array) != len(self.vertices):
-            raise Sim3dError(f"{what} has {len(array)} rows, but there are {len(self.vertices)} vertices")
-        return array
-
     @property
-    def arrays(self) -> dict[str, Any]:
-        """The constructor's arguments."""
+    def arrays(self) -> dict[str, np.ndarray | None]:
+        """The constructor's arguments, by the names in `MESH_ARRAYS`."""
         return {
             "vertices": self.vertices,
             "faces": self.faces,
@@ -71,93 +61,103 @@ class Mesh:
             "vertex_colors": self.vertex_colors,
         }
 
+    @property
+    def vertex_arrays(self) -> dict[str, np.ndarray]:
+        """Those of `arrays` that were given, and that have a row for each vertex."""
+        return {name: array for name, array in self.arrays.items() if array is not None and name != "faces"}
+
     def area_vectors(self, faces: slice = slice(None)) -> np.ndarray:
-        """Return each face's normal times its area."""
-        a, b, c = (self.vertices.take(corner, axis=0) for corner in self.faces[faces].T)
-        return np.cross(b - a, c - a) / 2
+        """Return each face's outward normal times its area (m²)."""
+        first, second, third = (self.vertices.take(corner, axis=0) for corner in self.faces[faces].T)
+        return np.cross(second - first, third - first) / 2
 
     @cached_property
     def normals(self) -> np.ndarray:
         """As given, or else the mean over the faces round each vertex, weighted by area."""
         if self.given_normals is not None:
             return self.given_normals
-        corners, count = self.faces.ravel(), len(self.vertices)
-        sums = [np.bincount(corners, axis.repeat(3), count) for axis in self.area_vectors().T]
+        corners = self.faces.ravel()
+        count = len(self.vertices)
+        sums = [np.bincount(corners, component.repeat(3), count) for component in self.area_vectors().T]
         return frozen(unit(np.column_stack(sums)))
 
     @property
     def used_vertices(self) -> np.ndarray:
         """The vertices that belong to a face."""
-        used = np.zeros(len(self.vertices), bool)
-        used[self.faces] = True
-        return self.vertices if used.all() else self.vertices[used]
+        is_used = np.zeros(len(self.vertices), bool)
+        is_used[self.faces] = True
+        return self.vertices if is_used.all() else self.vertices[is_used]
 
     @cached_property
     def bounds(self) -> np.ndarray:
-        """The lowest and the highest corner, 2 × 3."""
-        return frozen(np.array([(axis.min(), axis.max()) for axis in self.used_vertices.T]).T)
+        """The lowest and the highest corner of the box around the faces, 2 × 3, in metres."""
+        ranges = [(component.min(), component.max()) for component in self.used_vertices.T]
+        return frozen(np.array(ranges).T)
 
     @cached_property
     def plane_normal(self) -> np.ndarray | None:
-        """The normal of the plane in which the whole mesh lies, if there is one."""
+        """The unit normal of the plane in which the whole mesh lies, if there is one."""
         points = self.used_vertices
-        points = points - points[0]
-        normal = np.linalg.eigh(points.T @ points).eigenvectors[:, 0]
-        # The tolerance allows for files that store 32-bit floats.
-        return frozen(normal) if np.ptp(points @ normal) <= 1e-6 * np.ptp(points) else None
+        offsets = points - points[0]
+        thinnest_axis = np.linalg.eigh(offsets.T @ offsets).eigenvectors[:, 0]
+        thickness = np.ptp(offsets @ thinnest_axis)
+        return frozen(thinnest_axis) if thickness <= _FLATNESS * np.ptp(offsets) else None
 
     @property
     def is_flat(self) -> bool:
+        """Whether it lies in one plane, and so has no volume."""
         return self.plane_normal is not None
 
     @cached_property
     def hull(self) -> "Mesh":
         """The convex hull; for a flat mesh, a thin slab."""
-        return convex_hull(self.used_vertices, self.plane_normal)
+        return Mesh(*convex_hull(self.used_vertices, self.plane_normal))
 
     @cached_property
     def digest(self) -> str:
+        """A hash of all arrays, in 32 hex digits. Files are named by it."""
         content = hashlib.sha256()
         for name, array in self.arrays.items():
             if array is not None:
                 content.update(f"{name}{len(array)}".encode())
-                content.update(array)
+                content.update(array.data)
         return content.hexdigest()[:32]
 
-    def replace(self, **arrays: Any) -> "Mesh":
-        """Return a mesh with some arrays changed. None removes an optional one."""
-        for name in arrays.keys() - self.arrays.keys():
-            raise unknown("mesh array", name, self.arrays)
-        return Mesh(**self.arrays | arrays)
+    def replace(self, **arrays: npt.ArrayLike | None) -> "Mesh":
+        """Return a mesh with some of `arrays` changed. None removes an optional one."""
+        for name in arrays:
+            if name not in MESH_ARRAYS:
+                raise unknown("mesh array", name, MESH_ARRAYS)
+        construct: Callable[..., Mesh] = Mesh  # it refuses None for a required array itself
+        return construct(**{**self.arrays, **arrays})
 
-    def derived(self, **arrays: Any) -> "Mesh":
+    def derived(self, **arrays: np.ndarray | None) -> "Mesh":
         """Like `replace`, but unchecked, for arrays that we made: a drawing must not fail during a step."""
         mesh = object.__new__(Mesh)
         for name, array in (self.arrays | arrays).items():
-            array = None if array is None else frozen(np.ascontiguousarray(array))
-            setattr(mesh, "given_normals" if name == "normals" else name, array)
+            attribute = "given_normals" if name == "normals" else name
+            setattr(mesh, attribute, None if array is None else frozen(np.ascontiguousarray(array)))
         return mesh
 
-    def transformed(self, matrix: Any, offset: Any = 0) -> "Mesh":
+    def transformed(self, matrix: npt.ArrayLike, offset: npt.ArrayLike = 0) -> "Mesh":
         """Return the mesh with each vertex at `matrix @ vertex + offset`, its faces still outward."""
-        matrix = np.asarray(matrix, float)
-        mirrors = np.linalg.det(matrix) < 0
+        linear = np.asarray(matrix, float)
+        mirrors = bool(np.linalg.det(linear) < 0)
         normals = self.given_normals
         if normals is not None:
-            cofactors = np.cross(matrix[[1, 2, 0]], matrix[[2, 0, 1]])
-            normals = normals @ (-cofactors if mirrors else cofactors).T
-            normals = frozen(normals if np.allclose(matrix @ matrix.T, np.eye(3)) else unit(normals))
-        faces = self.faces[:, ::-1] if mirrors else self.faces
-        vertices = self.vertices @ matrix.T
+            normals = frozen(_transformed_normals(normals, linear, mirrors))
+        vertices = self.vertices @ linear.T
         if np.any(offset):
-            vertices += offset
+            vertices += np.asarray(offset)
+        faces = self.faces[:, ::-1] if mirrors else self.faces
         return self.replace(vertices=frozen(vertices), faces=faces, normals=normals)
 
     def unshared(self) -> "Mesh":
         """Return the same surface with three vertices of its own for each face, in order."""
         corners = self.faces.ravel()
-        arrays = {name: a[corners] for name, a in self.arrays.items() if a is not None and name != "faces"}
-        return self.derived(faces=np.arange(len(corners), dtype=np.int32).reshape(-1, 3), **arrays)
+        arrays = {name: array[corners] for name, array in self.vertex_arrays.items()}
+        faces = np.arange(len(corners), dtype=np.int32).reshape(-1, 3)
+        return self.derived(faces=faces, **arrays)
 
     @staticmethod
     def join(meshes: Iterable["Mesh"]) -> "Mesh":
@@ -166,20 +166,19 @@ class Mesh:
         if len(parts) == 1:
             return parts[0]
         limits.check("triangles", sum(len(part.faces) for part in parts), limits.TRIANGLES)
-        starts = np.cumsum([0] + [len(part.vertices) for part in parts])
 
-        def stacked(name: str, missing: Any) -> np.ndarray | None:
-            if all(part.arrays[name] is None for part in parts):
-                return None
-            arrays = [(getattr(part, name), len(part.vertices)) for part in parts]
-            return np.vstack([np.tile(missing, (count, 1)) if a is None else a for a, count in arrays])
-
+        counts = [len(part.vertices) for part in parts]
+        starts = np.cumsum([0, *counts[:-1]])
+        faces = [part.faces + start for part, start in zip(parts, starts, strict=True)]
+        normals = None
+        if any(part.given_normals is not None for part in parts):
+            normals = np.vstack([part.normals for part in parts])
         return Mesh(
-            stacked("vertices", None),
-            np.vstack([part.faces + start for part, start in zip(parts, starts, strict=False)]),
-            stacked("normals", None),
-            stacked("texture_coordinates", (0, 0)),
-            stacked("vertex_colors", (1, 1, 1)),
+            np.vstack([part.vertices for part in parts]),
+            np.vstack(faces),
+            normals,
+            _stacked([part.texture_coordinates for part in parts], counts, filler=(0, 0)),
+            _stacked([part.vertex_colors for part in parts], counts, filler=(1, 1, 1)),
         )
 
     def __eq__(self, other: object) -> bool:
@@ -191,20 +190,44 @@ class Mesh:
     def __repr__(self) -> str:
         return f"<Mesh of {len(self.vertices):,} vertices and {len(self.faces):,} faces>"
 
+    def _checked_faces(self, value: npt.ArrayLike) -> np.ndarray:
+        faces = frozen_numbers("faces", value, (None, 3), dtype=None)
+        if faces.dtype.kind == "f" and (faces % 1).any():
+            raise Sim3dError("faces must be whole numbers")
+        for index in (faces.min(), faces.max()):
+            if not 0 <= index < len(self.vertices):
+                raise Sim3dError(
+                    f"face index {int(index)} is out of range: "
+                    f"there are {len(self.vertices)} vertices, counted from 0"
+                )
+        return frozen(faces.astype(np.int32, copy=False))
 
-def convex_hull(points: np.ndarray, plane_normal: np.ndarray | None = None) -> Mesh:
-    """Return the hull of `points`. If they lie in a plane, its normal thickens them to a slab."""
-    from scipy.spatial import ConvexHull, QhullError
+    def _checked_per_vertex(self, name: str, value: npt.ArrayLike | None, width: int) -> np.ndarray | None:
+        if value is None:
+            return None
+        array = frozen_numbers(name, value, (None, width))
+        if len(array) != len(self.vertices):
+            raise Sim3dError(f"{name} has {len(array)} rows, but there are {len(self.vertices)} vertices")
+        return array
 
-    if plane_normal is not None:
-        half = plane_normal * SLAB_THICKNESS / 2
-        points = np.vstack([points + half, points - half])
-    try:
-        hull = ConvexHull(points - points[0])
-    except QhullError:  # a sliver; joggling the points always gives an answer
-        hull = ConvexHull(points - points[0], qhull_options="QJ")
-    a, b, c = points[hull.simplices.T]
-    inward = np.einsum("ij,ij->i", np.cross(b - a, c - a), hull.equations[:, :3]) < 0
-    faces = np.where(inward[:, None], hull.simplices[:, ::-1], hull.simplices)
-    kept, faces = np.unique(faces, return_inverse=True)
-    return Mesh(points[kept], faces.reshape(-1, 3))
+
+def _transformed_normals(normals: np.ndarray, matrix: np.ndarray, mirrors: bool) -> np.ndarray:
+    # The cofactors are the inverse transpose but for a factor, and exist for a flattening matrix too.
+    cofactors = np.cross(matrix[[1, 2, 0]], matrix[[2, 0, 1]])
+    if mirrors:
+        cofactors = -cofactors
+    turned = normals @ cofactors.T
+    keeps_lengths = np.allclose(matrix @ matrix.T, np.eye(3))
+    return turned if keeps_lengths else unit(turned)
+
+
+def _stacked(
+    arrays: list[np.ndarray | None], counts: list[int], filler: tuple[int, ...]
+) -> np.ndarray | None:
+    """Stack optional arrays of `counts` rows, with rows of `filler` for any that is missing."""
+    if all(array is None for array in arrays):
+        return None
+    filled = []
+    for array, count in zip(arrays, counts, strict=True):
+        filled.append(np.tile(filler, (count, 1)) if array is None else array)
+    return np.vstack(filled)

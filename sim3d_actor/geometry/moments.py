@@ -1,17 +1,25 @@
-"""What physics needs of a mesh: its distribution of mass and a quick collider."""
+"""How the volume of one solid is spread: the source of its centre of mass and its inertia."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from sim3d_actor.geometry.arrays import unit
-from sim3d_actor.geometry.mesh import SLAB_THICKNESS, Mesh, convex_hull
+from sim3d_actor.geometry.mesh import Mesh
+from sim3d_actor.spatial.vectors import dots
 
-HULL_VERTICES = 130  # so at most 256 triangles
+_LEAST_VOLUME = 1e-9  # of that of the bounding box
+_LARGEST_LEAK = 1e-4  # relative to the volume
 
 
 class Moments(NamedTuple):
-    """Of a uniform solid: volume (m³), centroid (m) and the covariance of its points (m²)."""
+    """Of a uniform solid, in its own axes.
+
+    Attributes:
+        volume: In m³.
+        centroid: In metres.
+        covariance: Of its points about the centroid, 3 × 3, in m².
+    """
 
     volume: float
     centroid: np.ndarray
@@ -20,56 +28,67 @@ class Moments(NamedTuple):
 
 def enclosed_moments(mesh: Mesh) -> Moments | None:
     """Return the moments of the solid inside `mesh`, or None if it encloses none."""
-    centre, extent = mesh.bounds.mean(axis=0), np.ptp(mesh.bounds, axis=0)
-    corners = (mesh.vertices - centre)[mesh.faces.T]
-    sums, areas = corners.sum(axis=0), mesh.area_vectors()
-    # By the divergence theorem, a closed surface gives the same volume along every axis.
-    # Unlike counting edges, this needs no welding of the vertices that files split at creases.
-    flux = sums.T @ areas / 3
-    volume = np.trace(flux) / 3
-    if mesh.is_flat or abs(volume) < 1e-9 * extent.prod():
+    centre = mesh.bounds.mean(axis=0)
+    corners = (mesh.vertices - centre)[mesh.faces.T]  # corner × face × axis
+    corner_sums = corners.sum(axis=0)
+    areas = mesh.area_vectors()
+    volume = _signed_volume(mesh, corner_sums, areas)
+    if volume is None:
         return None
-    leaks = (flux / volume - np.eye(3)) * extent / extent[:, None], areas.sum(axis=0) * extent / volume
-    if max(np.abs(leak).max() for leak in leaks) > 1e-4:
+
+    # The solid is a signed sum of tetrahedra, each from the centre to one face.
+    shares = dots(corner_sums, areas) / (9 * volume)
+    centroid = shares @ corner_sums / 4
+    second_moment = sum((points.T * shares) @ points for points in (*corners, corner_sums)) / 20
+    covariance = second_moment - np.outer(centroid, centroid)
+    if np.linalg.eigvalsh(covariance)[0] <= 0:  # some of it is inside out
         return None
-    shares = np.einsum("ij,ij->i", sums, areas) / (9 * volume)  # of each face's tetrahedron with the centre
-    centroid = shares @ sums / 4
-    second = sum((points.T * shares) @ points for points in (*corners, sums)) / 20
-    covariance = second - np.outer(centroid, centroid)
-    if np.linalg.eigvalsh(covariance)[0] <= 0:
+    return Moments(abs(volume), centroid + centre, covariance)
+
+
+def box_moments(size: np.ndarray, centre: np.ndarray) -> Moments:
+    """Return the moments of a box with the full extents `size` (m)."""
+    return _stretched(size, centre, volume=1, across=1 / 12, along=1 / 12)
+
+
+def cylinder_moments(size: np.ndarray, centre: np.ndarray) -> Moments:
+    """Return the moments of a cylinder along z that fills a box of `size` (m)."""
+    return _stretched(size, centre, volume=math.pi / 4, across=1 / 16, along=1 / 12)
+
+
+def capsule_moments(size: np.ndarray, centre: np.ndarray, elongation: float) -> Moments:
+    """Return the moments of a capsule along z that fills a box of `size` (m).
+
+    `elongation` is its length in diameters, so 1 gives a ball.
+    """
+    # First for a diameter of 1, from the barrel and the two caps.
+    length = elongation - 1
+    barrel = math.pi / 4 * length
+    caps = math.pi / 6
+    volume = barrel + caps
+    across = barrel / 16 + caps / 20
+    along = barrel * length**2 / 12 + caps * (1 / 20 + 3 * length / 16 + length**2 / 4)
+    return _stretched(size, centre, volume / elongation, across / volume, along / volume / elongation**2)
+
+
+def _stretched(size: np.ndarray, centre: np.ndarray, volume: float, across: float, along: float) -> Moments:
+    """Stretch a solid in the unit cube, given its volume and its variances across and along z."""
+    covariance = np.diag(size**2 * (across, across, along))
+    return Moments(volume * float(size.prod()), centre, covariance)
+
+
+def _signed_volume(mesh: Mesh, corner_sums: np.ndarray, areas: np.ndarray) -> float | None:
+    """Return the volume inside `mesh`, negative if it faces inward, or None if it is not closed.
+
+    By the divergence theorem, a closed surface gives the same volume along every axis. Unlike counting
+    edges, that test needs no welding of the vertices that files split at creases.
+    """
+    extent = np.ptp(mesh.bounds, axis=0)
+    flux = corner_sums.T @ areas / 3
+    volume = float(np.trace(flux) / 3)
+    if mesh.is_flat or abs(volume) < _LEAST_VOLUME * extent.prod():
         return None
-    return Moments(abs(float(volume)), centroid + centre, covariance)
-
-
-def coarse_hull(mesh: Mesh) -> Mesh:
-    """Return the convex hull, or one with few of its vertices and the same bounds."""
-    if len(mesh.vertices) <= 20_000:
-        mesh_hull = mesh.hull
-        if len(mesh_hull.vertices) <= HULL_VERTICES:
-            return mesh_hull
-        points, plane_normal = mesh_hull.vertices, None
-    else:
-        points, plane_normal = mesh.used_vertices, mesh.plane_normal
-    extent = np.maximum(np.ptp(mesh.bounds, axis=0), SLAB_THICKNESS)
-    rounded = np.ascontiguousarray(((points - points[0]) / extent).T)
-    count = HULL_VERTICES if plane_normal is None else HULL_VERTICES // 2
-    outermost = np.unique([np.argmax(direction @ rounded) for direction in _directions(count)])
-    return convex_hull(points[outermost], plane_normal)
-
-
-def thickened(mesh: Mesh) -> Mesh:
-    """Return the two sides of a slab round a flat mesh, and any other mesh as it is."""
-    if mesh.plane_normal is None:
-        return mesh
-    half = mesh.plane_normal * SLAB_THICKNESS / 2
-    upward = np.where((mesh.area_vectors() @ half < 0)[:, None], mesh.faces[:, ::-1], mesh.faces)
-    return Mesh.join([Mesh(mesh.vertices + half, upward), Mesh(mesh.vertices - half, upward[:, ::-1])])
-
-
-def _directions(count: int) -> np.ndarray:
-    """The six along the axes, then a Fibonacci spiral over the sphere."""
-    steps = np.arange(count - 6) + 0.5
-    z, angle = 1 - 2 * steps / len(steps), steps * np.pi * (3 - np.sqrt(5))
-    radius = np.sqrt(1 - z**2)
-    spiral = np.column_stack([radius * np.cos(angle), radius * np.sin(angle), z])
-    return unit(np.vstack([np.eye(3), -np.eye(3), spiral]))
+    uneven_flux = (flux / volume - np.eye(3)) * extent / extent[:, None]
+    unbalanced_area = areas.sum(axis=0) * extent / volume
+    leak = max(np.abs(uneven_flux).max(), np.abs(unbalanced_area).max())
+    return None if leak > _LARGEST_LEAK else volume

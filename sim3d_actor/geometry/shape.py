@@ -1,123 +1,128 @@
 """An actor's geometry: a named kind with a size, or a mesh."""
 
-import inspect
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+import numpy.typing as npt
 
 from sim3d_actor.errors import Sim3dError, unknown
-from sim3d_actor.geometry import solid
-from sim3d_actor.geometry.arrays import Vector, frozen, numbers
-from sim3d_actor.geometry.kinds import FLAT_KINDS, KINDS, build
+from sim3d_actor.geometry import collision_meshes, moments
+from sim3d_actor.geometry.built_in.catalog import FLAT_KINDS, KINDS, build, option_names
+from sim3d_actor.geometry.convex_hull import SLAB_THICKNESS
 from sim3d_actor.geometry.mesh import Mesh
+from sim3d_actor.spatial.vectors import Vector, as_vector
+from sim3d_actor.validation.arrays import frozen
+from sim3d_actor.validation.choices import choice
+from sim3d_actor.validation.numbers import frozen_numbers
 
 _PRIMITIVE_KINDS = ("box", "sphere", "cylinder", "capsule")
+_DEEPEST_OPTION = 3  # lists within lists
+
+Option = int | float | str | tuple["Option", ...]  # hashable, so that equal shapes are made once
 
 
 class Primitive(NamedTuple):
-    """A solid that Gazebo knows, centred, with its axis along z. `size` holds its full extents (m)."""
+    """A form that Gazebo knows, centred, with its axis along z. `size` holds its full extents (m)."""
 
     kind: str
     size: Vector
 
 
-class Shape:
-    """Made by `make_shape` or `Shape.from_mesh`. Equal content gives equal shapes."""
+class MassProperties(NamedTuple):
+    """Of a shape with one density throughout, in its own axes.
 
-    def __init__(self, kind: str, options: Mapping[str, Any], content: Vector | Mesh) -> None:
+    Attributes:
+        volume: In m³.
+        centroid: In metres.
+        inertia: About the centroid and per kilogram, 3 × 3, in m².
+    """
+
+    volume: float
+    centroid: np.ndarray
+    inertia: np.ndarray
+
+
+class Shape:
+    """Immutable geometry in ROS axes, made by `make_shape` or `Shape.from_mesh`.
+
+    Equal content gives equal shapes. Whatever is costly is worked out once, on first use.
+
+    Attributes:
+        kind: One of the built-in kinds, or "mesh".
+        options: Those that were given for a built-in kind.
+    """
+
+    def __init__(self, kind: str, options: Mapping[str, Option], content: Vector | Mesh) -> None:
+        """`content` is the size of a built-in kind, or else the mesh."""
         self.kind = kind
         self.options = MappingProxyType(dict(options))
         self._content = content
         self._key = (kind, tuple(options.items()), content)
         # With `segments`, a cylinder is the prism that was asked for, not Gazebo's round one.
-        self._is_smooth = kind in _PRIMITIVE_KINDS and not options
+        self._is_primitive = kind in _PRIMITIVE_KINDS and not options
 
     @staticmethod
     def from_mesh(mesh: Mesh) -> "Shape":
+        """Return the shape of the kind "mesh" that has these triangles, where they are."""
         return Shape("mesh", {}, mesh)
 
     @cached_property
     def size(self) -> Vector:
+        """Its full extent along each axis, in metres."""
         if isinstance(self._content, Mesh):
-            return tuple(np.ptp(self.bounds, axis=0).tolist())
+            return as_vector(np.ptp(self.bounds, axis=0))
         return self._content
 
     @cached_property
     def mesh(self) -> Mesh:
+        """Its surface as triangles, which for a round kind only come close to it."""
         if isinstance(self._content, Mesh):
             return self._content
         return build(self.kind, self.size, self.options)
 
     @cached_property
     def bounds(self) -> np.ndarray:
-        """The lowest and the highest corner, 2 × 3."""
+        """The lowest and the highest corner of the box around it, 2 × 3, in metres."""
         if isinstance(self._content, Mesh):
             return self._content.bounds
         return frozen(np.outer([-0.5, 0.5], self.size))
 
     @property
     def is_flat(self) -> bool:
-        return not self._is_smooth and self.mesh.is_flat
+        """Whether it lies in one plane, and so has no volume."""
+        return not self._is_primitive and self.mesh.is_flat
 
-    def primitive(self, scale: Any) -> Primitive | None:
+    def primitive(self, scale: Sequence[float] | np.ndarray) -> Primitive | None:
         """Return the primitive that this shape is exactly at `scale`, if there is one."""
-        if not self._is_smooth:
+        if not self._is_primitive:
             return None
-        x, y, z = size = tuple(abs(float(a * b)) for a, b in zip(self.size, scale, strict=True))
-        kind, is_round = self.kind, math.isclose(x, y)
-        if kind == "capsule" and self._elongation == 1:
-            kind = "sphere"
-        exact = kind == "box" or (is_round and (kind == "cylinder" or math.isclose(z, x * self._elongation)))
-        return Primitive(kind, (size[0], size[1], size[2])) if exact else None
+        x, y, z = (abs(float(extent * factor)) for extent, factor in zip(self.size, scale, strict=True))
+        if self.kind == "box":
+            return Primitive("box", (x, y, z))
+        if not math.isclose(x, y):
+            return None
+        if self.kind == "cylinder":
+            return Primitive("cylinder", (x, y, z))
+        has_round_ends = math.isclose(z, x * self._elongation)
+        if not has_round_ends:
+            return None
+        return Primitive("sphere" if self._elongation == 1 else "capsule", (x, y, z))
 
     def collision_mesh(self, precise: bool) -> Mesh:
         """Return the true surface, or a convex hull that is quick to collide. Neither is ever flat."""
         return self._true_collider if precise else self._convex_collider
 
-    def mass_properties(self, scale: Any) -> tuple[float, np.ndarray, np.ndarray]:
-        """Return volume (m³), centroid (m) and inertia about it per kilogram (m², 3 × 3) at `scale`."""
+    def mass_properties(self, scale: npt.ArrayLike) -> MassProperties:
+        """Return those at `scale`. A mesh that is not closed counts as its convex hull."""
         volume, centroid, covariance = self._moments
-        scale = np.asarray(scale, float)
-        covariance = covariance * scale * scale[:, None]
+        factors = np.asarray(scale, float)
+        covariance = covariance * factors * factors[:, None]
         inertia = covariance.trace() * np.eye(3) - covariance
-        return volume * abs(float(scale.prod())), centroid * scale, inertia
-
-    @property
-    def _elongation(self) -> float:
-        """A capsule's length in diameters."""
-        return max(1.0, self.size[2] / min(self.size[:2])) if self.kind == "capsule" else 1.0
-
-    @cached_property
-    def _true_collider(self) -> Mesh:
-        return solid.thickened(self.mesh)
-
-    @cached_property
-    def _convex_collider(self) -> Mesh:
-        return solid.coarse_hull(self.mesh)
-
-    @cached_property
-    def _moments(self) -> solid.Moments:
-        if not self._is_smooth:
-            moments = solid.enclosed_moments(self.mesh) or solid.enclosed_moments(self._convex_collider)
-            if moments:
-                return moments
-        if self.kind in ("sphere", "capsule"):
-            volume, across, along = _unit_capsule_moments(self._elongation)
-        elif self.kind == "cylinder":
-            volume, across, along = math.pi / 4, 1 / 16, 1 / 12
-        else:  # a box, or the box round a sliver
-            volume, across, along = 1, 1 / 12, 1 / 12
-        size = np.array(self.size if self._is_smooth else np.maximum(self.size, solid.SLAB_THICKNESS))
-        covariance = np.diag(size**2 * (across, across, along))
-        return solid.Moments(volume * float(size.prod()), self.bounds.mean(axis=0), covariance)
-
-    @cached_property
-    def _hash(self) -> int:
-        return hash(self._key)
+        return MassProperties(volume * abs(float(factors.prod())), centroid * factors, inertia)
 
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, Shape) and self._key == other._key)
@@ -128,47 +133,85 @@ class Shape:
     def __repr__(self) -> str:
         return f"<Shape {self.kind} of size {self.size}>"
 
+    @cached_property
+    def _hash(self) -> int:
+        return hash(self._key)
 
-def make_shape(kind: str, size: Any = (1, 1, 1), **options: Any) -> Shape:
-    """Return a shape centred on the origin, whose extent along each axis is `size` (m)."""
-    name = str(kind).lower()
-    if name not in KINDS:
-        raise unknown("shape", kind, KINDS)
-    plain = tuple(sorted((option, _hashable(option, value)) for option, value in options.items()))
-    return _checked_shape(name, _hashable("size", size), plain)
+    @cached_property
+    def _elongation(self) -> float:
+        """A capsule's length in diameters, and 1 for any other kind."""
+        if self.kind != "capsule":
+            return 1.0
+        x, y, z = self.size
+        return max(1.0, z / min(x, y))
+
+    @cached_property
+    def _true_collider(self) -> Mesh:
+        return collision_meshes.thickened(self.mesh)
+
+    @cached_property
+    def _convex_collider(self) -> Mesh:
+        return collision_meshes.coarse_hull(self.mesh)
+
+    @cached_property
+    def _moments(self) -> moments.Moments:
+        size = np.array(self.size)
+        if not self._is_primitive:
+            enclosed = moments.enclosed_moments(self.mesh) or moments.enclosed_moments(self._convex_collider)
+            if enclosed:
+                return enclosed
+            size = np.maximum(size, SLAB_THICKNESS)  # a sliver
+
+        centre = self.bounds.mean(axis=0)
+        if self.kind in ("sphere", "capsule"):
+            return moments.capsule_moments(size, centre, self._elongation)
+        if self.kind == "cylinder":
+            return moments.cylinder_moments(size, centre)
+        return moments.box_moments(size, centre)
+
+
+def make_shape(kind: str, size: npt.ArrayLike = (1, 1, 1), **options: object) -> Shape:
+    """Return a built-in shape, centred on the origin.
+
+    Args:
+        kind: One of `KINDS`, in any letter case.
+        size: Its extent along each axis in metres, or one number for all. A flat kind needs only two.
+        **options: Those of the kind's function.
+    """
+    known_kind = choice("shape", kind, KINDS)
+    plain_options = [(name, _hashable(name, value)) for name, value in sorted(options.items())]
+    return _checked_shape(known_kind, _hashable("size", size), tuple(plain_options))
 
 
 @lru_cache(maxsize=256)
-def _checked_shape(kind: str, size: Any, options: tuple[tuple[str, Any], ...]) -> Shape:
-    if not isinstance(size, tuple):
-        size = (size,) * 3
-    x, y, z = numbers("size", (*size, 0) if kind in FLAT_KINDS and len(size) == 2 else size, (3,)).tolist()
-    if min(x, y) <= 0 or z < 0 or (z == 0 and kind not in FLAT_KINDS):
-        raise Sim3dError(f"the size of a {kind} must be positive, not {[x, y, z]}")
-    shape = Shape(kind, dict(options), (x, y, 0.0 if kind in FLAT_KINDS else z))
+def _checked_shape(kind: str, size: Option, options: tuple[tuple[str, Option], ...]) -> Shape:
+    shape = Shape(kind, dict(options), _checked_size(kind, size))
+    for name in shape.options:
+        if name not in option_names(kind):
+            raise unknown(f"{kind} option", name, option_names(kind))
     if options:
-        valid = [name for name in inspect.signature(KINDS[kind]).parameters if name != "size"]
-        for option in shape.options.keys() - valid:
-            raise unknown(f"{kind} option", option, valid)
         shape.mesh  # noqa: B018 - building it checks the options' values
     return shape
 
 
-def _hashable(what: str, value: Any, depth: int = 0) -> Any:
-    if isinstance(value, int | float | str) and not isinstance(value, np.generic):
-        return value
+def _checked_size(kind: str, size: Option) -> Vector:
+    is_flat = kind in FLAT_KINDS
+    if not isinstance(size, tuple):
+        size = (size, size, size)
+    elif is_flat and len(size) == 2:
+        size = (*size, 0)
+    x, y, z = as_vector(frozen_numbers("size", size, (3,)))
+    if min(x, y) <= 0 or z < 0 or (z == 0 and not is_flat):
+        raise Sim3dError(f"the size of a {kind} must be positive, not {[x, y, z]}")
+    return x, y, 0.0 if is_flat else z
+
+
+def _hashable(name: str, value: object, depth: int = 0) -> Option:
+    """Return `value` with tuples for its lists and arrays, and Python's numbers for NumPy's."""
     if isinstance(value, np.ndarray | np.generic):
-        return _hashable(what, value.tolist(), depth)
-    if isinstance(value, list | tuple | range) and depth < 3:
-        return tuple([_hashable(what, item, depth + 1) for item in value])
-    raise Sim3dError(f"{what} must be made of numbers or text")
-
-
-def _unit_capsule_moments(elongation: float) -> tuple[float, float, float]:
-    """Volume and the variances across and along the axis, of a capsule squeezed into a unit cube."""
-    length = elongation - 1
-    barrel, caps = math.pi / 4 * length, math.pi / 6
-    across = barrel / 16 + caps / 20
-    along = barrel * length**2 / 12 + caps * (1 / 20 + 3 * length / 16 + length**2 / 4)
-    volume = barrel + caps
-    return volume / elongation, across / volume, along / volume / elongation**2
+        value = value.tolist()
+    if isinstance(value, int | float | str):
+        return value
+    if isinstance(value, list | tuple | range) and depth < _DEEPEST_OPTION:
+        return tuple([_hashable(name, item, depth + 1) for item in value])
+    raise Sim3dError(f"{name} must be made of numbers or text")

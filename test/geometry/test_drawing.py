@@ -6,18 +6,18 @@ from unittest import mock
 import numpy as np
 import pytest
 import trimesh
-from geometry.model_files import png, write
 from hypothesis import given
 from hypothesis import strategies as st
+from importers.model_files import png, write
 from PIL import Image
 
 from sim3d_actor import limits
 from sim3d_actor.errors import Sim3dError
-from sim3d_actor.geometry import atlas, reshaping
+from sim3d_actor.geometry import atlas, mesh_baking
 from sim3d_actor.geometry.assets import Assets
 from sim3d_actor.geometry.color import parse_color
-from sim3d_actor.geometry.drawing import SCROLL_STEPS, Look, draw
-from sim3d_actor.geometry.maps import sample
+from sim3d_actor.geometry.drawing import SCROLL_POSITIONS, Look, draw
+from sim3d_actor.geometry.image_baking import sample
 from sim3d_actor.geometry.mesh import Mesh
 from sim3d_actor.geometry.shape import Shape, make_shape
 from sim3d_actor.geometry.texture import Texture, TextureMapping, TextureTransform
@@ -120,7 +120,7 @@ def test_a_scrolling_texture_needs_only_a_bounded_number_of_meshes():
     meshes = {
         drawn(shape, time, texture=WHITE, texture_transform=moving).mesh for time in np.arange(0, 9, 0.02)
     }
-    assert len(meshes) == SCROLL_STEPS
+    assert len(meshes) == SCROLL_POSITIONS
 
 
 def test_displacement_swells_the_drawing_without_tearing_it_and_leaves_the_shape():
@@ -149,7 +149,7 @@ shares = st.sampled_from([0, 0.5, 1])
     ),
 )
 def test_any_valid_material_can_be_drawn(kind, look):
-    with mock.patch.object(atlas, "_SIDE", 64), mock.patch.object(reshaping, "_RELIEF_TRIANGLES", 500):
+    with mock.patch.object(atlas, "_SIDE", 64), mock.patch.object(mesh_baking, "_RELIEF_TRIANGLES", 500):
         drawing = draw(make_shape(kind, 7), look, (1, 1, 1), 1e6)
     assert all(0 <= value <= 1 for value in (*drawing.diffuse, *drawing.emissive, drawing.roughness))
     assert drawing.primitive or np.isfinite([drawing.mesh.vertices, drawing.mesh.normals]).all()

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sim3d_actor.errors import Sim3dError
-from sim3d_actor.geometry.kinds import FLAT_KINDS, KINDS
+from sim3d_actor.geometry.built_in.catalog import FLAT_KINDS, KINDS
 from sim3d_actor.geometry.mesh import Mesh
 from sim3d_actor.geometry.shape import Shape, make_shape
 
