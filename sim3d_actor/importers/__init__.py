@@ -1,6 +1,5 @@
-"""Model files as trees of shapes."""
+"""Model files as trees of shapes. `model_file.read_model` is the way in.
 
-from sim3d_actor.geometry.importers.model import SUFFIXES, read_as_gazebo_does, read_model
-from sim3d_actor.geometry.importers.tree import ModelNode
-
-__all__ = ["SUFFIXES", "ModelNode", "read_as_gazebo_does", "read_model"]
+Each format has a module with a function `read(path, sources)`, which returns the file's own tree of
+`FileNode`s. `model_tree` then turns that into what actors can hold.
+"""

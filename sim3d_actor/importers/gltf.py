@@ -8,119 +8,166 @@ from typing import Any
 
 import numpy as np
 from trimesh.exchange.gltf import load_glb, load_gltf
-from trimesh.transformations import quaternion_matrix
 
 from sim3d_actor import limits
 from sim3d_actor.errors import Sim3dError
-from sim3d_actor.geometry.importers.pieces import colored, fraction, mesh_piece
-from sim3d_actor.geometry.importers.sources import Sources
-from sim3d_actor.geometry.importers.tree import Y_UP, Group, Piece
 from sim3d_actor.geometry.texture import Texture, TextureMapping, TextureTransform
+from sim3d_actor.importers import matrices
+from sim3d_actor.importers.file_tree import FileNode, FileShape, Properties
+from sim3d_actor.importers.materials import clamped, color_properties, embedded_texture, file_mesh
+from sim3d_actor.importers.sources import Sources
+from sim3d_actor.spatial import single_rotation
 
-_DECODED_MODES = (0, 1, 4, 5)  # points, lines, triangles and strips; trimesh skips the rest
+_Json = dict[str, Any]  # an object of the document
+_Decoded = dict[str, Any]  # a primitive's arrays, as trimesh returns them
+
+_TRIANGLES = 4
+_DECODED_MODES = (0, 1, _TRIANGLES, 5)  # also points, lines and strips; trimesh skips the rest
+# In a binary file: where the size of the JSON stands, and where the JSON starts.
+_JSON_SIZE = slice(12, 16)
+_JSON_START = 20
 
 
-class _Files:
-    """Gives trimesh the buffers and images that the document names."""
+def read(path: Path, sources: Sources) -> FileNode:
+    """Return the file's default scene, or all of its nodes if it has none."""
+    data = sources.read(path).removeprefix(codecs.BOM_UTF8)
+    file = _File(data, path, sources)
+    meshes = file.meshes()
 
-    def __init__(self, path: Path, sources: Sources) -> None:
-        self.path, self.sources = path, sources
+    entries = file.document.get("nodes", [])
+    nodes = []
+    for index, entry in enumerate(entries):
+        nodes.append(FileNode(entry.get("name") or f"node{index}", _matrix(entry)))
+    roots = _root_indices(file.document)
+    for entry, node in zip(entries, nodes, strict=True):
+        if "mesh" in entry:
+            node.children.extend(meshes[entry["mesh"]])
+        node.children.extend(nodes[child] for child in entry.get("children", []))
+    return FileNode(children=[nodes[root] for root in roots], to_z_up=matrices.Y_UP_TO_Z_UP)
+
+
+class _File:
+    """One file's document, with the meshes and materials that it describes."""
+
+    def __init__(self, data: bytes, path: Path, sources: Sources) -> None:
+        self._data = data
+        self._path = path
+        self._sources = sources
+        self._is_binary = data.startswith(b"glTF")
+        text = data
+        if self._is_binary:
+            text = data[_JSON_START : _JSON_START + int.from_bytes(data[_JSON_SIZE], "little")]
+        self.document: _Json = json.loads(text)
+
+        for extension in self.document.get("extensionsRequired", []):
+            if "compression" in extension or "quantization" in extension:
+                raise Sim3dError(
+                    "its meshes are compressed: export it without Draco, meshopt or quantization"
+                )
+        for accessor in self.document.get("accessors", []):
+            limits.check("values in an accessor", accessor["count"], 3 * limits.TRIANGLES)
 
     def __getitem__(self, uri: str) -> bytes:
-        return self.sources.read(self.sources.find(uri, self.path))
+        """Give trimesh a buffer or an image that the document names."""
+        return self._sources.read(self._sources.find(uri, self._path))
+
+    def meshes(self) -> list[list[FileShape]]:
+        """Return for each mesh a shape per primitive that has triangles."""
+        load: Any = load_glb if self._is_binary else load_gltf
+        # trimesh lists the primitives of all meshes in the document's order.
+        decoded = iter(load(io.BytesIO(self._data), resolver=self)["geometry"].values())
+        meshes = []
+        for mesh in self.document.get("meshes", []):
+            shapes = []
+            for primitive in mesh["primitives"]:
+                arrays = next(decoded) if primitive.get("mode", _TRIANGLES) in _DECODED_MODES else {}
+                if "faces" in arrays:
+                    shapes.append(self._shape(primitive, arrays))
+            meshes.append(shapes)
+        return meshes
+
+    def _shape(self, primitive: _Json, arrays: _Decoded) -> FileShape:
+        if "sparse" in self.document["accessors"][primitive["attributes"]["POSITION"]]:
+            raise Sim3dError("its vertices are in a sparse accessor, which is not supported")
+        geometry = {
+            "vertices": arrays["vertices"],
+            "faces": arrays["faces"],
+            "normals": arrays.get("vertex_normals"),
+        }
+        visual = arrays.get("visual")
+        if visual is None:  # it has no material
+            return file_mesh("", {}, colors=arrays.get("vertex_colors"), **geometry)
+        material = self.document["materials"][primitive["material"]]
+        return file_mesh(
+            material.get("name", ""),
+            self._properties(material, visual),
+            colors=visual.vertex_attributes.get("color"),
+            texture_coordinates=visual.uv,
+            **geometry,
+        )
+
+    def _properties(self, material: _Json, visual: Any) -> Properties:
+        pbr = material.get("pbrMetallicRoughness", {})
+        factor = pbr.get("baseColorFactor", (1, 1, 1, 1))
+        properties = color_properties(factor if material.get("alphaMode") == "BLEND" else factor[:3])
+        if "metallicRoughnessTexture" not in pbr:  # with one, the factors are only upper bounds
+            if "metallicFactor" in pbr:
+                properties["metallic"] = clamped(pbr["metallicFactor"])
+            if "roughnessFactor" in pbr:
+                properties["shininess"] = clamped(1 - pbr["roughnessFactor"])
+        if material.get("doubleSided"):
+            properties["two_sided"] = True
+
+        reference = pbr.get("baseColorTexture")
+        if reference is None:
+            return properties
+        properties["texture"] = self._texture(reference["index"], visual)
+        red, green, blue = map(clamped, factor[:3])
+        if min(red, green, blue) < 1:  # glTF multiplies the image by the colour
+            properties["color"] = (0.0, 0.0, 0.0)
+            properties["texture_mapping"] = TextureMapping(blend=(red, green, blue))
+        transform = reference.get("extensions", {}).get("KHR_texture_transform")
+        if transform:
+            properties["texture_transform"] = _texture_transform(transform)
+        return properties
+
+    def _texture(self, index: int, visual: Any) -> Texture:
+        image = self.document["images"][self.document["textures"][index]["source"]]
+        is_embedded = "uri" not in image or image["uri"].startswith("data:")
+        if not is_embedded:
+            return self._sources.texture(image["uri"], self._path)
+        opened = visual.material.baseColorTexture
+        if opened is None:
+            raise Sim3dError(f"texture {index} is damaged")
+        return embedded_texture(opened.fp.getvalue(), self._path, f"texture {index}")
 
 
-def read(path: Path, sources: Sources) -> Group:
-    data = sources.read(path).removeprefix(codecs.BOM_UTF8)
-    is_binary = data.startswith(b"glTF")
-    document = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")] if is_binary else data)
-    if any(
-        "compression" in name or "quantization" in name for name in document.get("extensionsRequired", [])
-    ):
-        raise Sim3dError("its meshes are compressed: export it without Draco, meshopt or quantization")
-    for accessor in document.get("accessors", []):
-        limits.check("values in an accessor", accessor["count"], 3 * limits.TRIANGLES)
-    files = _Files(path, sources)
-    load: Any = load_glb if is_binary else load_gltf
-    decoded = iter(load(io.BytesIO(data), resolver=files)["geometry"].values())
-    meshes = []
-    for mesh in document.get("meshes", []):
-        pairs = [(p, next(decoded)) for p in mesh["primitives"] if p.get("mode", 4) in _DECODED_MODES]
-        meshes.append([_piece(document, p, arrays, files) for p, arrays in pairs if "faces" in arrays])
-
-    nodes = document.get("nodes", [])
-    groups = [Group(node.get("name") or f"node{i}", _matrix(node)) for i, node in enumerate(nodes)]
-    children = [child for node in nodes for child in node.get("children", [])]
-    roots = sorted(set(range(len(nodes))) - set(children))
+def _root_indices(document: _Json) -> list[int]:
+    """Return the nodes at the top of the scene, once it is sure that they make trees."""
+    entries = document.get("nodes", [])
+    children = []
+    for entry in entries:
+        children.extend(entry.get("children", []))
     if document.get("scenes"):
         roots = document["scenes"][document.get("scene", 0)].get("nodes", [])
+    else:
+        roots = sorted(set(range(len(entries))) - set(children))
     if len({*roots, *children}) < len(roots) + len(children):
         raise Sim3dError("a node has two parents, or contains itself")
-    for node, group in zip(nodes, groups, strict=True):
-        group.children += meshes[node["mesh"]] if "mesh" in node else []
-        group.children += [groups[child] for child in node.get("children", [])]
-    return Group(children=[groups[root] for root in roots], up=Y_UP)
+    return roots
 
 
-def _matrix(node: dict[str, Any]) -> np.ndarray:
+def _matrix(node: _Json) -> np.ndarray:
     if "matrix" in node:
-        return np.reshape(node["matrix"], (4, 4)).T
-    matrix = quaternion_matrix(np.roll(node.get("rotation", (0, 0, 0, 1)), 1)) * [
-        *node.get("scale", (1, 1, 1)),
-        1,
-    ]
-    matrix[:3, 3] = node.get("translation", 0)
-    return matrix
+        return np.reshape(node["matrix"], (4, 4)).T  # it is listed by columns
+    rotation = single_rotation.to_matrix(node.get("rotation", single_rotation.IDENTITY))
+    return matrices.affine(rotation * node.get("scale", 1), node.get("translation", 0))
 
 
-def _piece(
-    document: dict[str, Any], primitive: dict[str, Any], arrays: dict[str, Any], files: _Files
-) -> Piece:
-    if "sparse" in document["accessors"][primitive["attributes"]["POSITION"]]:
-        raise Sim3dError("its vertices are in a sparse accessor, which is not supported")
-    material, visual = {}, arrays.get("visual")
-    if visual is not None:
-        material = document["materials"][primitive["material"]]
-    return mesh_piece(
-        material.get("name", ""),
-        {} if visual is None else _properties(document, material, visual, files),
-        vertices=arrays["vertices"],
-        faces=arrays["faces"],
-        normals=arrays.get("vertex_normals"),
-        colors=arrays.get("vertex_colors") if visual is None else visual.vertex_attributes.get("color"),
-        texture_coordinates=None if visual is None else visual.uv,
-    )
-
-
-def _properties(
-    document: dict[str, Any], material: dict[str, Any], visual: Any, files: _Files
-) -> dict[str, Any]:
-    pbr = material.get("pbrMetallicRoughness", {})
-    factor = pbr.get("baseColorFactor", (1, 1, 1, 1))
-    properties = colored(factor if material.get("alphaMode") == "BLEND" else factor[:3])
-    if "metallicRoughnessTexture" not in pbr:  # with one, the factors are only upper bounds
-        for name, key in ("metallic", "metallicFactor"), ("shininess", "roughnessFactor"):
-            if key in pbr:
-                properties[name] = fraction(pbr[key] if name == "metallic" else 1 - pbr[key])
-    if material.get("doubleSided"):
-        properties["two_sided"] = True
-    if (use := pbr.get("baseColorTexture")) is None:
-        return properties
-    uri = document["images"][document["textures"][use["index"]]["source"]].get("uri", "data:")
-    if not uri.startswith("data:"):
-        properties["texture"] = files.sources.texture(uri, files.path)
-    elif (image := visual.material.baseColorTexture) is not None:
-        properties["texture"] = Texture(image.fp.getvalue(), f"{files.path}: texture {use['index']}")
-    else:
-        raise Sim3dError(f"texture {use['index']} is damaged")
-    if min(properties["color"]) < 1:  # glTF multiplies the image by the colour
-        properties |= {"color": (0.0, 0.0, 0.0), "texture_mapping": TextureMapping(properties["color"])}
-    if placed := use.get("extensions", {}).get("KHR_texture_transform"):  # there, v runs downward
-        (u, v), scale, angle = (
-            placed.get("offset", (0, 0)),
-            placed.get("scale", (1, 1)),
-            placed.get("rotation", 0),
-        )
-        position = u + scale[1] * np.sin(angle), 1 - v - scale[1] * np.cos(angle)
-        properties["texture_transform"] = TextureTransform(position, scale=scale, angle=angle)
-    return properties
+def _texture_transform(transform: _Json) -> TextureTransform:
+    """Convert from glTF's texture coordinates, where v runs downward from the top of the image."""
+    u, v = transform.get("offset", (0, 0))
+    scale = transform.get("scale", (1, 1))
+    angle = transform.get("rotation", 0)
+    along_u, along_v = single_rotation.matrix_in_plane(angle) @ (0, scale[1])
+    return TextureTransform((u - along_u, 1 - v - along_v), scale=scale, angle=angle)

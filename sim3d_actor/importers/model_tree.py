@@ -3,161 +3,168 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from sim3d_actor import limits
-from sim3d_actor.geometry.arrays import Vector, numbers
 from sim3d_actor.geometry.mesh import Mesh
 from sim3d_actor.geometry.shape import Shape, make_shape
+from sim3d_actor.importers.file_tree import FileNode, FileShape, Properties
+from sim3d_actor.importers.matrices import IDENTITY, affine
+from sim3d_actor.spatial import single_rotation
+from sim3d_actor.spatial.vectors import Vector, as_vector
+from sim3d_actor.validation.numbers import frozen_numbers
 
-Y_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])  # to z up
-_IDENTITY = np.eye(4)
+_TOLERANCE = 1e-9  # within which matrices count as equal
 
 
 @dataclass(eq=False)
 class ModelNode:
-    """One actor. Its pose (m; x, y, z, w) is relative to its parent's, and every vector is in ROS axes."""
+    """One actor of a model. Every vector is in metres and ROS axes.
+
+    Attributes:
+        name: A valid name for an actor, or empty for the root.
+        translation: Within its parent.
+        quaternion: Within its parent, as (x, y, z, w).
+        shape: In its own frame, if it has one.
+        properties: Those that the file gives a value for.
+        children: The actors under it.
+    """
 
     name: str
     translation: Vector = (0.0, 0.0, 0.0)
-    quaternion: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 1.0)
+    quaternion: single_rotation.Quaternion = single_rotation.IDENTITY
     shape: Shape | None = None
-    properties: dict[str, Any] = field(default_factory=dict)
+    properties: Properties = field(default_factory=dict)
     children: list[ModelNode] = field(default_factory=list)
 
 
-class Piece(NamedTuple):
-    """A shape with one material."""
+class _Inherited(NamedTuple):
+    """What an item of a file gets from the nodes above it."""
 
-    shape: Shape
-    properties: dict[str, Any]
-    name: str = ""
+    matrix: np.ndarray  # into the frame of the nearest actor
+    to_z_up: np.ndarray  # the share of `matrix` that only turns up axes to z
+    overrides: Properties
 
-
-@dataclass(eq=False)
-class Group:
-    """A file's node. One without a name makes no actor: its content goes to the one above."""
-
-    name: str = ""
-    matrix: Any = field(default_factory=lambda: _IDENTITY)  # 4 × 4, into the parent's frame
-    children: list[Group | Piece] = field(default_factory=list)
-    properties: dict[str, Any] = field(default_factory=dict)  # of its actor
-    look: dict[str, Any] = field(default_factory=dict)  # overrides for every piece below; None removes
-    up: np.ndarray | None = None  # the turn, 4 × 4, that brings a whole file's up axis to z
-
-    def walk(self) -> Iterator[Group | Piece]:
-        """Yield parents before their children."""
-        waiting: deque[Group | Piece] = deque([self])
-        count = 0
-        while waiting:
-            yield (item := waiting.popleft())
-            if isinstance(item, Group):
-                count += len(item.children)
-                limits.check("nodes and meshes", count, 3 * limits.ACTORS)
-                waiting.extend(item.children)
-
-    def pieces(self) -> list[Piece]:
-        return [item for item in self.walk() if isinstance(item, Piece)]
-
-    def prune(self, keep_names: bool) -> None:
-        """Drop the branches that show nothing, such as cameras and lights."""
-        for group in reversed([item for item in self.walk() if isinstance(item, Group)]):
-            group.children = [item for item in group.children if isinstance(item, Piece) or item.children]
-            group.name = group.name if keep_names else ""
+    def through(self, node: FileNode) -> _Inherited:
+        """Return what the children of `node` inherit. Of two overrides, the outer one wins."""
+        turn = IDENTITY if node.to_z_up is None else node.to_z_up
+        matrix = self.matrix @ turn @ frozen_numbers("a node's transform", node.matrix, (4, 4))
+        return _Inherited(matrix, self.to_z_up @ turn, node.overrides | self.overrides)
 
 
-class _Place(NamedTuple):
-    """What an item inherits: its transform into the nearest actor's frame, its file's up axis, its look."""
-
-    matrix: np.ndarray
-    up: np.ndarray
-    look: dict[str, Any]
-
-    def inside(self, group: Group) -> _Place:
-        turn = _IDENTITY if group.up is None else group.up
-        matrix = self.matrix @ turn @ numbers("a node's transform", group.matrix, (4, 4))
-        return _Place(matrix, self.up @ turn, group.look | self.look)
+_PlacedShape = tuple[FileShape, _Inherited]
 
 
-def settle(root: Group, matrix: np.ndarray) -> ModelNode:
+def build_model(root: FileNode, matrix: np.ndarray) -> ModelNode:
     """Return the tree of `root` under `matrix`, with scale, shear and up axis baked into its shapes."""
     top = ModelNode("")
-    pieces: dict[ModelNode, list[tuple[Piece, _Place]]] = defaultdict(list)
-    waiting: deque[tuple[ModelNode, Group | Piece, _Place]] = deque(
-        [(top, root, _Place(matrix, _IDENTITY, {}))]
-    )
-    while waiting:
-        node, item, place = waiting.popleft()
-        if isinstance(item, Piece):
-            pieces[node].append((item, place))
-            continue
-        place = place.inside(item)
-        if item.name:
-            node, place = _add_child(node, item.name, place)
-        node.properties |= item.properties
-        if (center := item.properties.get("center_of_mass")) is not None:
-            node.properties["center_of_mass"] = tuple((place.matrix[:3] @ np.append(center, 1)).tolist())
-        waiting.extend((node, child, place) for child in item.children)
-
-    shapes: dict[tuple[int, bytes], Shape] = {}  # so that instances go on sharing a mesh
-    for owner, owned in pieces.items():
-        for (shape, properties, name), place in owned:
+    shapes_by_owner = _add_named_nodes(top, root, _Inherited(matrix, IDENTITY, {}))
+    baked: dict[tuple[int, bytes], Shape] = {}  # so that instances go on sharing a mesh
+    for owner, placed_shapes in shapes_by_owner.items():
+        for file_shape, inherited in placed_shapes:
+            shape = file_shape.shape
             node = owner
-            if len(owned) > 1 or not (shape.kind == "mesh" or _is_stretch(place.matrix)):
-                node, place = _add_child(owner, name or f"{owner.name or 'model'}_{shape.kind}", place)
-            key = id(shape), (place.matrix.round(9) + 0).tobytes()
-            node.shape = shapes[key] = shapes.get(key) or _transformed(shape, place.matrix)
-            node.properties |= {k: v for k, v in (properties | place.look).items() if v is not None}
+            # An actor has one shape, and a built-in kind stays one only if it is centred and upright.
+            fits_owner = len(placed_shapes) == 1 and (shape.kind == "mesh" or _is_stretch(inherited.matrix))
+            if not fits_owner:
+                name = file_shape.name or f"{owner.name or 'model'}_{shape.kind}"
+                node, inherited = _add_child(owner, name, inherited)
+
+            key = (id(shape), (inherited.matrix.round(9) + 0).tobytes())  # no negative zeros
+            if key not in baked:
+                baked[key] = _transformed(shape, inherited.matrix)
+            node.shape = baked[key]
+            properties = file_shape.properties | inherited.overrides
+            node.properties |= {name: value for name, value in properties.items() if value is not None}
     return top
 
 
-def merged(root: Group) -> Mesh:
-    """Return the triangles of all pieces, in place."""
-    found: list[tuple[Group | Piece, _Place]] = [(root, _Place(_IDENTITY, _IDENTITY, {}))]
-    for item, place in found:
-        if isinstance(item, Group):
-            found += [(child, place.inside(item)) for child in item.children]
-    return Mesh.join(_transformed(i.shape, place.matrix).mesh for i, place in found if isinstance(i, Piece))
+def merged_mesh(root: FileNode) -> Mesh:
+    """Return the triangles of all shapes below `root`, each in its place."""
+    meshes = []
+    waiting: deque[tuple[FileNode | FileShape, _Inherited]] = deque()
+    waiting.append((root, _Inherited(IDENTITY, IDENTITY, {})))
+    while waiting:
+        item, inherited = waiting.popleft()
+        if isinstance(item, FileShape):
+            meshes.append(_transformed(item.shape, inherited.matrix).mesh)
+        else:
+            inner = inherited.through(item)
+            waiting.extend((child, inner) for child in item.children)
+    return Mesh.join(meshes)
 
 
-def _add_child(parent: ModelNode, name: str, place: _Place) -> tuple[ModelNode, _Place]:
-    """Add a node with the pose nearest to `place`, and return it with the rest of the transform.
+def _add_named_nodes(
+    top: ModelNode, root: FileNode, inherited: _Inherited
+) -> dict[ModelNode, list[_PlacedShape]]:
+    """Add an actor below `top` for each node that has a name, and return the shapes that each owns."""
+    shapes_by_owner: dict[ModelNode, list[_PlacedShape]] = defaultdict(list)
+    waiting: deque[tuple[ModelNode, FileNode | FileShape, _Inherited]] = deque([(top, root, inherited)])
+    while waiting:
+        owner, item, inherited = waiting.popleft()
+        if isinstance(item, FileShape):
+            shapes_by_owner[owner].append((item, inherited))
+            continue
+
+        inherited = inherited.through(item)
+        if item.name:
+            owner, inherited = _add_child(owner, item.name, inherited)
+        owner.properties |= item.properties
+        center = item.properties.get("center_of_mass")
+        if isinstance(center, np.ndarray):
+            owner.properties["center_of_mass"] = as_vector(inherited.matrix[:3] @ np.append(center, 1))
+        waiting.extend((owner, child, inherited) for child in item.children)
+    return shapes_by_owner
+
+
+def _add_child(parent: ModelNode, name: str, inherited: _Inherited) -> tuple[ModelNode, _Inherited]:
+    """Add a node with the pose nearest to the inherited matrix, and return it with the rest of that.
 
     The file's own up axis is left to the rest, so that a node that is not turned has no rotation.
     """
-    from scipy.spatial.transform import Rotation
-
-    linear = place.matrix[:3, :3] @ place.up[:3, :3].T
-    if np.linalg.det(linear) < 0:  # a mirror: leave the axis that it reverses to the rest
-        linear = linear * np.where(np.arange(3) == linear.diagonal().argmin(), -1, 1)
-    left, _, right = np.linalg.svd(linear)
-    rotation = left * (1, 1, np.linalg.det(left @ right)) @ right
-    rest = np.eye(4)
-    rest[:3, :3] = rotation.T @ place.matrix[:3, :3]
-    quaternion = Rotation.from_matrix(rotation).as_quat(canonical=True)
-    child = ModelNode(_actor_name(name), tuple(place.matrix[:3, 3].tolist()), tuple(quaternion.tolist()))
+    linear = inherited.matrix[:3, :3]
+    rotation = _nearest_rotation(linear @ inherited.to_z_up[:3, :3].T)
+    translation = as_vector(inherited.matrix[:3, 3])
+    child = ModelNode(_actor_name(name), translation, single_rotation.from_matrix(rotation))
     parent.children.append(child)
-    return child, place._replace(matrix=rest)
+    return child, inherited._replace(matrix=affine(rotation.T @ linear))
+
+
+def _nearest_rotation(linear: np.ndarray) -> np.ndarray:
+    """Return the rotation of the polar decomposition. A mirror is left to the axis that it reverses most."""
+    if np.linalg.det(linear) < 0:
+        signs = np.ones(3)
+        signs[linear.diagonal().argmin()] = -1
+        linear = linear * signs
+    left, _, right = np.linalg.svd(linear)
+    handedness = np.linalg.det(left @ right)  # can be -1 only if the matrix flattens
+    return left * (1, 1, handedness) @ right
 
 
 def _actor_name(name: str) -> str:
-    printable = " ".join("".join(c if c.isprintable() else " " for c in name).split())
-    return printable.replace("::", "_").lstrip("/ ")[: limits.NAME_LENGTH].strip() or "node"
+    """Return what is left of `name` without all that an actor's name may not have."""
+    printable = "".join(character if character.isprintable() else " " for character in name)
+    single_spaced = " ".join(printable.split())
+    unscoped = single_spaced.replace("::", "_").lstrip("/ ")
+    return unscoped[: limits.NAME_LENGTH].strip() or "node"
 
 
 def _is_stretch(matrix: np.ndarray) -> bool:
-    return bool(np.allclose(matrix, np.diag(np.abs(matrix.diagonal())), rtol=0, atol=1e-9))
+    """Return whether `matrix` only scales along the axes, without a mirror."""
+    stretch = np.diag(np.abs(matrix.diagonal()))
+    return bool(np.allclose(matrix, stretch, rtol=0, atol=_TOLERANCE))
 
 
 def _transformed(shape: Shape, matrix: np.ndarray) -> Shape:
-    if np.allclose(matrix, _IDENTITY, rtol=0, atol=1e-9):
+    """Return `shape` under `matrix`, still of its own kind if that can be."""
+    if np.allclose(matrix, IDENTITY, rtol=0, atol=_TOLERANCE):
         return shape
-    factors = matrix.diagonal()[:3]
-    keeps_its_kind = shape.kind != "mesh" and (shape.kind != "capsule" or np.ptp(factors) < 1e-9)
-    if keeps_its_kind and _is_stretch(matrix):
-        return make_shape(shape.kind, factors * shape.size, **shape.options)
+    if shape.kind != "mesh" and _is_stretch(matrix):
+        factors = matrix.diagonal()[:3]
+        is_even = np.ptp(factors) < _TOLERANCE
+        if shape.kind != "capsule" or is_even:  # a capsule of another size would have other ends
+            return make_shape(shape.kind, factors * shape.size, **shape.options)
     return Shape.from_mesh(shape.mesh.transformed(matrix[:3, :3], matrix[:3, 3]))

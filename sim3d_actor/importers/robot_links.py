@@ -1,32 +1,49 @@
 """What URDF and SDF share: links that joints tie into a tree."""
 
-from typing import Any
+import numpy as np
 
 from sim3d_actor.errors import Sim3dError
-from sim3d_actor.geometry.arrays import numbers
-from sim3d_actor.geometry.importers.tree import Group
+from sim3d_actor.importers.file_tree import FileNode
+from sim3d_actor.validation.numbers import frozen_numbers
 
 
-def link_group(name: str, visuals: list[Group], collisions: list[Group], mass: Any, center: Any) -> Group:
-    """An actor collides with what it shows, so a link's collisions count only if it has no visual."""
-    link = Group(name, children=[*(visuals or collisions)])
+def link_node(
+    name: str,
+    visuals: list[FileNode],
+    collisions: list[FileNode],
+    mass: float | None,
+    center_of_mass: list[float] | np.ndarray,
+) -> FileNode:
+    """Return a link, given its mass in kilograms and the centre of that in metres and its own frame.
+
+    An actor collides with what it shows, so a link's collisions count only if it has no visual.
+    They are then hidden.
+    """
     for collision in collisions:
-        collision.look = {"hidden": True}
-    if len(link.children) == 1 and isinstance(only := link.children[0], Group):
-        only.name = ""
-    if mass and numbers("a link's mass", mass, ()) > 0:
+        collision.overrides = {"hidden": True}
+    parts = visuals or collisions
+    if len(parts) == 1:  # the link's own actor can hold it
+        parts[0].name = ""
+
+    link = FileNode(name, children=[*parts])
+    if mass and frozen_numbers("a link's mass", mass, ()) > 0:
         link.properties["mass"] = float(mass)
-        if any(center):
-            link.properties["center_of_mass"] = numbers("a link's center of mass", center, (3,))
+        if any(center_of_mass):
+            link.properties["center_of_mass"] = frozen_numbers(
+                "a link's center of mass", center_of_mass, (3,)
+            )
     return link
 
 
-def assemble(links: dict[str, Group], parents: dict[str, str]) -> list[Group | Any]:
-    """Put each link under its parent, and return those that have none."""
+def assemble(links: dict[str, FileNode], parents: dict[str, str]) -> list[FileNode]:
+    """Put each link under its parent, and return those that have none. Both mappings are by link name."""
     for child, parent in parents.items():
         links[parent].children.append(links[child])
     roots = [link for name, link in links.items() if name not in parents]
-    reached = {item for root in roots for item in root.walk() if isinstance(item, Group)}
+
+    reached: set[FileNode] = set()
+    for root in roots:
+        reached.update(root.nodes())
     if not reached.issuperset(links.values()):
         raise Sim3dError("its joints form a loop")
     return roots

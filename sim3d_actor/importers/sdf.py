@@ -1,136 +1,196 @@
-"""SDF models and worlds, through libsdformat, which resolves their frames and includes."""
+"""SDF models and worlds, through libsdformat, which resolves their frames and includes: metres, z up."""
 
-import dataclasses
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import numpy as np
-from trimesh.geometry import align_vectors
-from trimesh.transformations import quaternion_matrix
 
 from sim3d_actor import limits
 from sim3d_actor.errors import Sim3dError
 from sim3d_actor.geometry.color import parse_color
-from sim3d_actor.geometry.importers import apart
-from sim3d_actor.geometry.importers.model import read_mesh_file
-from sim3d_actor.geometry.importers.pieces import colored, fraction
-from sim3d_actor.geometry.importers.robots import assemble, link_group
-from sim3d_actor.geometry.importers.sources import Sources
-from sim3d_actor.geometry.importers.tree import Group, Piece
 from sim3d_actor.geometry.shape import make_shape
+from sim3d_actor.importers import matrices
+from sim3d_actor.importers.child_process import parse_in_child
+from sim3d_actor.importers.file_tree import FileNode, FileShape, Properties
+from sim3d_actor.importers.materials import clamped, color_properties
+from sim3d_actor.importers.native.sdformat_parser import (
+    SdfCollision,
+    SdfFile,
+    SdfGeometry,
+    SdfLink,
+    SdfMaterial,
+    SdfModel,
+    SdfPose,
+    SdfVisual,
+)
+from sim3d_actor.importers.readers import read_named_mesh
+from sim3d_actor.importers.robot_links import assemble, link_node
+from sim3d_actor.importers.sources import Sources
+from sim3d_actor.releases import sdformat_module
+from sim3d_actor.spatial import single_rotation
 
+# Those of Gazebo Classic's materials that are a plain colour.
 _SCRIPT_COLORS = ("red", "green", "blue", "yellow", "orange", "purple", "white", "black", "grey", "darkgrey")
+# A visual's own colour takes the place of all that a mesh file would show.
+_WITHOUT_MESH_COLORS: Properties = {"texture": None, "texture_mapping": None, "vertex_blend": None}
 
 
-def read(path: Path, sources: Sources) -> Group:
-    includes: dict[str, Path] = {}
-    _find_includes([path], sources, includes, {})
-    reply = apart.run("sdformat", str(path), *(str(item) for pair in includes.items() for item in pair))
-    if "error" in reply:
-        code, line = next((error for error in reply["error"] if error[1]), reply["error"][0])
-        raise Sim3dError(
-            f"{f'line {line}: ' if line else ''}not valid SDF ({code.lower().replace('_', ' ')})"
-        )
-    if "model" not in reply:
-        return Group(children=[_model(model, sources) for model in reply["models"]])
-    model = _model(reply["model"] | {"name": ""}, sources)
-    if len(model.children) == len(reply["model"]["links"]) == 1 and isinstance(
-        link := model.children[0], Group
-    ):
-        link.name = ""
-    return model
+def read(path: Path, sources: Sources) -> FileNode:
+    """Return the file's model, or a node with all models of its world."""
+    file = _parse(path, sources)
+    if "model" not in file:
+        return FileNode(children=[_model(model, sources) for model in file["models"]])
+
+    root = _model(file["model"], sources)
+    root.name = ""
+    if len(root.children) == len(file["model"]["links"]) == 1:  # the model's own actor can hold the link
+        cast("FileNode", root.children[0]).name = ""
+    return root
 
 
-def _find_includes(
-    chain: list[Path], sources: Sources, found: dict[str, Path], counts: dict[Path, int]
-) -> int:
-    """Check the last file of `chain` and all that it includes, and return how many models that makes."""
-    path = chain[-1]
-    if path in chain[:-1]:
-        raise Sim3dError(f"{path} includes itself")
-    if path not in counts:
-        count = 1
-        for element in sources.read_xml(path).iterfind(".//include/uri"):
-            found[element.text.strip()] = target = sources.find(element.text, path, "included model")
-            if target.is_dir():
-                versions = sources.read_xml(target / "model.config").findall("sdf")
-                files = [target / version.text.strip() for version in versions]
-            else:
-                files = [target]
-            count += max(_find_includes([*chain, file.resolve()], sources, found, counts) for file in files)
-        limits.check("included models", count, limits.ACTORS)
-        counts[path] = count
-    return counts[path]
+def _parse(path: Path, sources: Sources) -> SdfFile:
+    includes = _Includes(sources)
+    includes.follow([path])
+    arguments = [sdformat_module()]
+    for uri, target in includes.paths.items():
+        arguments += [uri, str(target)]
+    file = cast("SdfFile", parse_in_child("sdformat_parser", path, *arguments))
+
+    if "errors" in file:
+        with_lines = [(code, line) for code, line in file["errors"] if line]
+        code, line = (with_lines or file["errors"])[0]
+        place = f"line {line}: " if line else ""
+        raise Sim3dError(f"{place}not valid SDF ({code.lower().replace('_', ' ')})")
+    return file
 
 
-def _model(model: dict[str, Any], sources: Sources) -> Group:
-    links, poses = {}, {}
-    for link in model["links"]:
-        visuals = [_solid(visual, sources) for visual in link["visuals"] if visual["kind"] != "empty"]
-        collisions = [_solid(c, sources) for c in link["collisions"] if not visuals and c["kind"] != "empty"]
-        links[link["name"]] = group = link_group(
-            link["name"], visuals, collisions, link["mass"], link["center"]
-        )
-        group.matrix = poses[link["name"]] = _matrix(link["pose"])
+class _Includes:
+    """Finds and checks what a file includes before libsdformat does, which would follow any of it.
+
+    Attributes:
+        paths: The file or folder that each included URI stands for.
+    """
+
+    def __init__(self, sources: Sources) -> None:
+        self.paths: dict[str, Path] = {}
+        self._sources = sources
+        self._model_counts: dict[Path, int] = {}
+
+    def follow(self, chain: list[Path]) -> int:
+        """Return how many models the last file of `chain` makes. Those before it lead to it by includes."""
+        *outer, path = chain
+        if path in outer:
+            raise Sim3dError(f"{path} includes itself")
+        if path not in self._model_counts:
+            count = 1
+            for element in self._sources.read_xml(path).iterfind(".//include/uri"):
+                target = self._sources.find(element.text, path, "included model")
+                self.paths[element.text.strip()] = target
+                count += max(self.follow([*chain, file.resolve()]) for file in self._versions(target))
+            limits.check("included models", count, limits.ACTORS)
+            self._model_counts[path] = count
+        return self._model_counts[path]
+
+    def _versions(self, target: Path) -> list[Path]:
+        """Return the files that libsdformat may pick for a model: a folder has one per version of SDF."""
+        if not target.is_dir():
+            return [target]
+        config = self._sources.read_xml(target / "model.config")
+        return [target / version.text.strip() for version in config.findall("sdf")]
+
+
+def _model(model: SdfModel, sources: Sources) -> FileNode:
+    links = {link["name"]: _link(link, sources) for link in model["links"]}
+    in_model = {name: link.matrix for name, link in links.items()}
+    parents = _parents(model)
+    for child, parent in parents.items():
+        links[child].matrix = np.linalg.solve(in_model[parent], in_model[child])
+    nested = [_model(inner, sources) for inner in model["models"]]
+    return FileNode(model["name"], _matrix(model["pose"]), [*assemble(links, parents), *nested])
+
+
+def _parents(model: SdfModel) -> dict[str, str]:
+    """Return each link's parent by name. SDF allows loops: a joint that would close one is left out."""
+    links = {link["name"] for link in model["links"]}
     parents: dict[str, str] = {}
     for parent, child in model["joints"]:
-        ancestor = parent
-        while ancestor != child and ancestor in parents:
-            ancestor = parents[ancestor]
-        # SDF allows loops: the joint that would close one is left out.
-        if {parent, child} <= links.keys() and child not in parents and ancestor != child:
+        if parent not in links or child not in links or child in parents:
+            continue
+        root = parent
+        while root in parents:
+            root = parents[root]
+        if root != child:
             parents[child] = parent
-            links[child].matrix = np.linalg.solve(poses[parent], poses[child])
-    children = assemble(links, parents) + [_model(inner, sources) for inner in model["models"]]
-    return Group(model["name"], _matrix(model["pose"]), children)
+    return parents
 
 
-def _matrix(pose: tuple[float, ...]) -> np.ndarray:
-    matrix = quaternion_matrix(pose[3:])
-    matrix[:3, 3] = pose[:3]
-    return matrix
+def _link(link: SdfLink, sources: Sources) -> FileNode:
+    visuals = []
+    for visual in link["visuals"]:
+        if visual["geometry"]["kind"] != "empty":
+            node = _part(visual, sources)
+            node.overrides = _look(visual, sources)
+            visuals.append(node)
+    collisions = []
+    for collision in link["collisions"]:
+        if not visuals and collision["geometry"]["kind"] != "empty":
+            collisions.append(_part(collision, sources))
+    node = link_node(link["name"], visuals, collisions, link["mass"], link["center_of_mass"])
+    node.matrix = _matrix(link["pose"])
+    return node
 
 
-def _solid(solid: dict[str, Any], sources: Sources) -> Group:
-    return Group(
-        solid["name"], _matrix(solid["pose"]), [_geometry(solid, sources)], look=_look(solid, sources)
-    )
+def _part(element: SdfVisual | SdfCollision, sources: Sources) -> FileNode:
+    return FileNode(element["name"], _matrix(element["pose"]), [_geometry(element["geometry"], sources)])
 
 
-def _geometry(solid: dict[str, Any], sources: Sources) -> Group | Piece:
-    kind, diameter = solid["kind"], 2 * solid.get("radius", 0)
-    match kind:
-        case "box":
-            return Piece(make_shape(kind, solid["size"]), {})
-        case "sphere" | "ellipsoid":
-            return Piece(make_shape("sphere", diameter or 2 * np.array(solid["radii"])), {})
-        case "cylinder" | "cone" | "capsule":
-            length = solid["length"] + (diameter if kind == "capsule" else 0)
-            return Piece(make_shape(kind, (diameter, diameter, length)), {})
+def _matrix(pose: SdfPose) -> np.ndarray:
+    return matrices.affine(single_rotation.to_matrix(pose["quaternion"]), pose["position"])
+
+
+def _geometry(geometry: SdfGeometry, sources: Sources) -> FileNode | FileShape:
+    match geometry["kind"]:
+        case "box" | "sphere" | "cylinder" | "cone" | "capsule" as kind:
+            return FileShape(make_shape(kind, geometry["size"]), {})
+        case "ellipsoid":
+            return FileShape(make_shape("sphere", geometry["size"]), {})
         case "plane":
-            turn = align_vectors([0, 0, 1], solid["normal"])
-            return Group(matrix=turn, children=[Piece(make_shape(kind, solid["size"]), {})])
+            turn = matrices.affine(single_rotation.matrix_from_z_to(geometry["normal"]))
+            return FileNode(matrix=turn, children=[FileShape(make_shape("plane", geometry["size"]), {})])
         case "mesh":
-            mesh = read_mesh_file(solid["uri"], Path(solid["file_path"]), sources)
-            if solid["submesh"]:
+            mesh = read_named_mesh(geometry["uri"], Path(geometry["file"]), sources)
+            if geometry["submesh"]:
                 raise Sim3dError("<submesh> is not supported")
             # Gazebo takes a mesh file's axes as they are.
-            return Group(matrix=np.diag([*solid["scale"], 1]), children=[dataclasses.replace(mesh, up=None)])
+            return FileNode(matrix=matrices.scaling(geometry["scale"]), children=[mesh.in_own_axes()])
     raise Sim3dError("heightmap and polyline geometry is not supported")
 
 
-def _look(visual: dict[str, Any], sources: Sources) -> dict[str, Any]:
-    look: dict[str, Any] = {}
-    if (script := visual.get("script", "").lower().removeprefix("gazebo/")) in _SCRIPT_COLORS:
-        look = {"color": parse_color(script)}
-    elif "rgba" in visual and (any(visual["rgba"][:3]) or not script):
-        look = colored(visual["rgba"]) | dict.fromkeys(["texture", "texture_mapping", "vertex_blend"])
-    if visual.get("transparency"):
-        look["transparency"] = fraction(visual["transparency"])
-    if not visual.get("shadows", True):
+def _look(visual: SdfVisual, sources: Sources) -> Properties:
+    """Return the properties that a visual sets on its geometry."""
+    material = visual["material"]
+    look = _color(material)
+    if visual["transparency"]:
+        look["transparency"] = clamped(visual["transparency"])
+    if not visual["shadows"]:
         look["shadows"] = False
-    if visual.get("albedo"):
-        look["texture"] = sources.texture(visual["albedo"], Path(visual["material_file"]))
-    if "metalness" in visual:
-        look |= {"metallic": fraction(visual["metalness"]), "shininess": fraction(1 - visual["roughness"])}
-    return look | ({"two_sided": True} if visual.get("two_sided") else {})
+    if material.get("albedo_map"):
+        look["texture"] = sources.texture(material["albedo_map"], Path(material["file"]))
+    if "metalness" in material:
+        look["metallic"] = clamped(material["metalness"])
+        look["shininess"] = clamped(1 - material["roughness"])
+    if material.get("two_sided"):
+        look["two_sided"] = True
+    return look
+
+
+def _color(material: SdfMaterial) -> Properties:
+    if not material:
+        return {}
+    script = material["script"].lower().removeprefix("gazebo/")
+    if script in _SCRIPT_COLORS:
+        return {"color": parse_color(script)}
+    is_black = not any(material["rgba"][:3])
+    if script and is_black:  # that is only the default, and the script has the real look
+        return {}
+    return color_properties(material["rgba"]) | _WITHOUT_MESH_COLORS

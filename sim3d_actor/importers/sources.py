@@ -1,30 +1,23 @@
-"""The files that one model is read from: finding them, and noticing when they change."""
+"""The files that one model is read from, and noticing when they change."""
 
 import io
-import os
-import re
 import time
-from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
-from urllib.parse import quote, unquote
+from typing import TYPE_CHECKING, NamedTuple
 
 from sim3d_actor import limits
-from sim3d_actor.errors import Sim3dError
-from sim3d_actor.geometry.files import read_bytes
-from sim3d_actor.geometry.texture import Texture
+from sim3d_actor.errors import LocatedError, Sim3dError, located
+from sim3d_actor.geometry.texture import Texture, as_rgb_or_rgba
+from sim3d_actor.importers.file_tree import FileNode
+from sim3d_actor.importers.uris import find_file
+from sim3d_actor.validation.paths import read_bytes
 
 if TYPE_CHECKING:
-    from sim3d_actor.geometry.importers.tree import Group
+    from lxml import etree
 
 _CLOCK_TICK = 0.011  # s; two writes within one can leave a file the same time stamp
-_SEARCH_PATHS = {
-    "package": [("AMENT_PREFIX_PATH", "share"), ("ROS_PACKAGE_PATH", "")],
-    "model": [("GZ_SIM_RESOURCE_PATH", ""), ("SDF_PATH", ""), ("AMENT_PREFIX_PATH", "share")],
-}
-_TEXTURE_FOLDERS = (".", "textures", "../textures", "../materials/textures")
-_OTHER_IMAGES = {
+# The images that a model may have though a `Texture` cannot hold them, with Pillow's name for each.
+_CONVERTED_IMAGES = {
     ".tga": "TGA",
     ".tif": "TIFF",
     ".tiff": "TIFF",
@@ -35,12 +28,15 @@ _OTHER_IMAGES = {
 
 
 class Stamp(NamedTuple):
-    size: int
-    changed: float
+    """What changes when a file does. All are 0 for a file that is missing."""
+
+    size: int  # bytes
+    changed: float  # s since the epoch
     inode: int
 
 
 def stamp(path: Path) -> Stamp:
+    """Return the stamp that a file has now."""
     try:
         status = path.stat()
     except (OSError, ValueError):
@@ -49,109 +45,56 @@ def stamp(path: Path) -> Stamp:
 
 
 class Sources:
+    """Reads files for one model, and keeps a record of them.
+
+    Attributes:
+        stamps: Of every file that the model depends on, from just before it was read.
+        mesh_files: The trees of the mesh files that a robot has named so far.
+    """
+
     def __init__(self) -> None:
         self.stamps: dict[Path, Stamp] = {}
-        self.groups: dict[Path, Group] = {}  # the mesh files read so far
+        self.mesh_files: dict[Path, FileNode] = {}
 
     def read(self, path: Path) -> bytes:
-        time.sleep(min(max(stamp(path).changed + _CLOCK_TICK - time.time(), 0), _CLOCK_TICK))
+        """Return the content of a file, which must not be empty."""
+        # Once the tick of the last write is over, any later write changes the stamp.
+        rest_of_tick = stamp(path).changed + _CLOCK_TICK - time.time()
+        time.sleep(min(max(rest_of_tick, 0), _CLOCK_TICK))
         self.stamps[path] = stamp(path)
-        if not (data := read_bytes(path)):
-            raise Sim3dError(f"{path}: the file is empty")
+        data = read_bytes(path)
+        if not data:
+            raise LocatedError("the file is empty", path)
         return data
 
-    def read_xml(self, path: Path) -> Any:
-        """Return the root element, without namespaces, comments or prefixed extensions."""
-        from lxml import etree
+    def read_xml(self, path: Path) -> "etree.Element":
+        """Return a file's root element, without namespaces, comments or prefixed extensions."""
+        from sim3d_actor.importers.xml_parser import parse_xml
 
-        parser = etree.XMLParser(resolve_entities=False, huge_tree=True, recover=True)
-        with suppress(etree.XMLSyntaxError):
-            root = etree.fromstring(self.read(path).lstrip(), parser)
-        for error in parser.error_log.filter_from_errors():
-            # Gazebo allows undeclared prefixes and "--" in a comment, and its own files have both.
-            if error.domain_name != "NAMESPACE" and error.type_name != "ERR_HYPHEN_IN_COMMENT":
-                raise Sim3dError(f"{path}: line {error.line}: truncated, or not well-formed XML")
-        if (declarations := root.getroottree().docinfo.internalDTD) is not None and declarations.entities():
-            raise Sim3dError(f"{path}: XML entities are not allowed")
-        for element in root.iter(etree.Element):
-            prefix = element.prefix or element.tag.rpartition("}")[2].rpartition(":")[0]
-            if prefix == "xacro":
-                raise Sim3dError(f"{path}: line {element.sourceline} is a macro: run xacro on the file first")
-            element.tag = "extension" if prefix else element.tag.rpartition("}")[2]
-            for name in element.attrib.keys():  # noqa: SIM118 - a list, so deleting is safe
-                if ":" in name:
-                    etree.strip_attributes(element, name)
-        etree.strip_elements(root, "extension", etree.Comment, etree.PI, with_tail=False)
-        etree.cleanup_namespaces(root)
-        return root
+        with located(path):
+            return parse_xml(self.read(path))
 
     def find(self, uri: str, referrer: Path, what: str = "file") -> Path:
-        """Return the file or folder that `referrer` names as `uri`."""
-        for path in _candidates(uri.strip().replace("\\", "/"), referrer.parent, what == "texture"):
-            if os.path.exists(path):  # noqa: PTH110 - Path.exists raises for a name that is too long
-                return path
-        variables = [name for name, _ in _SEARCH_PATHS.get(uri.partition("://")[0], [])]
-        hint = f" in the enclosing folders or on {' or '.join(variables)}" if variables else ""
-        raise Sim3dError(f"cannot find the {what} {uri[:200]!r}{hint}")
+        """Return the file or folder that the file `referrer` names as `uri`. Errors call it a `what`."""
+        return find_file(uri, referrer.parent, what)
 
     def texture(self, uri: str, referrer: Path) -> Texture:
-        path = self.find(uri, referrer, "texture")
+        """Return the image that the file `referrer` names as `uri`."""
+        path = find_file(uri, referrer.parent, "texture", is_texture=True)
         data = self.read(path)
-        if path.suffix.lower() not in _OTHER_IMAGES:
+        image_format = _CONVERTED_IMAGES.get(path.suffix.lower())
+        if image_format is None:
             return Texture(data, str(path))
-        from PIL import Image
-
-        try:
-            image = Image.open(io.BytesIO(data), formats=[_OTHER_IMAGES[path.suffix.lower()]])
-            limits.check(f"{path}: pixels along a side", max(image.size), limits.TEXTURE_SIDE)
-            return Texture.from_image(
-                image.convert("RGBA" if image.has_transparency_data else "RGB"), str(path)
-            )
-        except OSError:
-            raise Sim3dError(f"{path}: the image is truncated or damaged") from None
+        with located(path):
+            return _converted(data, image_format, str(path))
 
 
-def _candidates(uri: str, folder: Path, is_texture: bool) -> Iterator[Path]:
-    match = re.match(r"(\w\w+)://(.*)", uri)
-    scheme, written = (match[1].lower(), match[2]) if match else ("file", uri)
-    if scheme != "file" and scheme not in _SEARCH_PATHS:
-        yield from _in_fuel_cache(written)
-        raise Sim3dError(f"{scheme[:20]}:// addresses are not fetched: download the file, and name its path")
-    for name in dict.fromkeys([written, unquote(written)]):
-        if scheme == "file":
-            yield folder / name
-        else:
-            yield from _in_packages(scheme, name, folder)
-        if is_texture:  # exporters write paths, and letter case, that held only on their machine
-            for place in _TEXTURE_FOLDERS:
-                files = sorted((folder / place).glob("*"))
-                yield from (file for file in files if file.name.lower() == Path(name).name.lower())
+def _converted(data: bytes, image_format: str, name: str) -> Texture:
+    from PIL import Image
 
-
-def _in_fuel_cache(address: str) -> Iterator[Path]:
-    """Gazebo turns the file names in a model that it downloads into addresses of its cached copies."""
-    if match := re.fullmatch(r"([^/]+)/(?:[\d.]+/)?([^/]+/models/[^/]+)/(\d+|tip)/files/(.+)", address):
-        host, model, version, file = match.groups()
-        cache = Path(os.environ.get("GZ_FUEL_CACHE_PATH") or Path.home() / ".gz" / "fuel")
-        for name in (model.lower(), unquote(model).lower()):
-            versions = (cache / quote(host) / name).glob("*" if version == "tip" else version)
-            if folder := max(versions, key=lambda path: path.name.zfill(9), default=None):
-                yield folder / file
-
-
-def _in_packages(scheme: str, name: str, folder: Path) -> Iterator[Path]:
-    package, _, inside = name.partition("/")
-    enclosing = [folder := Path(os.path.normpath(folder)), *folder.parents]
-    yield from (parent / inside for parent in enclosing if _is_package(parent, package))
-    for variable, subfolder in _SEARCH_PATHS[scheme]:
-        for root in map(Path, filter(None, os.environ.get(variable, "").split(os.pathsep))):
-            yield root.parent / name if root.name == package else root / subfolder / name
-    yield from (parent / name for parent in enclosing)
-
-
-def _is_package(folder: Path, name: str) -> bool:
-    """A checkout's folder is often not named after its package."""
-    manifest = folder / "package.xml"
-    return folder.name == name or (
-        manifest.is_file() and f"<name>{name}</name>".encode() in read_bytes(manifest)
-    )
+    try:
+        image = Image.open(io.BytesIO(data), formats=[image_format])
+        limits.check("pixels along a side", max(image.size), limits.TEXTURE_SIDE)
+        return Texture.from_image(as_rgb_or_rgba(image), name)
+    except OSError:
+        raise Sim3dError("the image is truncated or damaged") from None

@@ -1,81 +1,117 @@
-"""URDF, through yourdfpy, with every joint at zero."""
+"""URDF, through yourdfpy, with every joint at zero: metres, z up."""
 
-import dataclasses
 import io
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+import yourdfpy
 from lxml import etree
-from yourdfpy import URDF
 
 from sim3d_actor.errors import Sim3dError
-from sim3d_actor.geometry.importers.model import read_mesh_file
-from sim3d_actor.geometry.importers.pieces import colored
-from sim3d_actor.geometry.importers.robots import assemble, link_group
-from sim3d_actor.geometry.importers.sources import Sources
-from sim3d_actor.geometry.importers.tree import Group, Piece
 from sim3d_actor.geometry.shape import make_shape
+from sim3d_actor.importers import matrices
+from sim3d_actor.importers.file_tree import FileNode, FileShape, Properties
+from sim3d_actor.importers.materials import color_properties
+from sim3d_actor.importers.readers import read_named_mesh
+from sim3d_actor.importers.robot_links import assemble, link_node
+from sim3d_actor.importers.sources import Sources
+
+_GEOMETRIES = ("box", "cylinder", "sphere", "mesh")
 
 
-def read(path: Path, sources: Sources) -> Group:
-    document = sources.read_xml(path)
-    for element in document.xpath("link/*/geometry/*[1]"):
-        if element.tag not in ("box", "cylinder", "sphere", "mesh"):
-            raise Sim3dError(f"line {element.sourceline}: a geometry must be a box, cylinder, sphere or mesh")
-    text = etree.tostring(document)
-    robot = URDF.load(io.BytesIO(text), build_scene_graph=False, load_meshes=False).robot
-    inline = [visual.material for link in robot.links for visual in link.visuals]
-    materials = {m.name: m for m in [*inline, *robot.materials] if m and (m.color or m.texture)}
-
-    def solid(element: Any, link_name: str) -> Group:
-        content = _geometry(element.geometry, path, sources)
-        group = Group(element.name or f"{link_name}_visual", _matrix(element.origin), [content])
-        material = getattr(element, "material", None)
-        if material and not (material.color or material.texture):
-            material = materials.get(material.name)
-        # As in RViz, a mesh's own material wins.
-        if material and not any(piece.properties for piece in group.pieces()):
-            group.look = colored(material.color.rgba) if material.color else {}
-            if material.texture and material.texture.filename:
-                group.look["texture"] = sources.texture(material.texture.filename, path)
-        return group
-
-    links: dict[str, Group] = {}
+def read(path: Path, sources: Sources) -> FileNode:
+    """Return a node with the robot's root link, under which the others hang by their joints."""
+    robot = _parse(sources.read_xml(path))
+    builder = _LinkBuilder(robot, path, sources)
+    links: dict[str, FileNode] = {}
     for link in robot.links:
         if link.name in links:
             raise Sim3dError(f"two links are named {link.name[:80]!r}")
-        visuals = [solid(visual, link.name) for visual in link.visuals]
-        collisions = [] if visuals else [solid(collision, link.name) for collision in link.collisions]
-        mass, origin = (link.inertial.mass, link.inertial.origin) if link.inertial else (None, None)
-        links[link.name] = link_group(link.name, visuals, collisions, mass, _matrix(origin)[:3, 3])
+        links[link.name] = builder.build(link)
+
     parents: dict[str, str] = {}
     for joint in robot.joints:
-        if joint.child in parents or not {joint.parent, joint.child} <= links.keys():
-            raise Sim3dError(
-                f"joint {joint.name[:80]!r} names a link that is missing, or already has a parent"
-            )
+        if joint.child in parents or joint.child not in links or joint.parent not in links:
+            name = joint.name[:80]
+            raise Sim3dError(f"joint {name!r} names a link that is missing, or already has a parent")
         parents[joint.child] = joint.parent
         links[joint.child].matrix = _matrix(joint.origin)
+
     roots = assemble(links, parents)
-    if len(links) == 1:
+    if len(links) == 1:  # the model's own actor can hold it
         roots[0].name = ""
-    return Group(children=roots)
+    return FileNode(children=[*roots])
+
+
+def _parse(document: etree.Element) -> yourdfpy.Robot:
+    for element in document.xpath("link/*/geometry/*[1]"):
+        if element.tag not in _GEOMETRIES:
+            raise Sim3dError(f"line {element.sourceline}: a geometry must be a box, cylinder, sphere or mesh")
+    file = io.BytesIO(etree.tostring(document))
+    return yourdfpy.URDF.load(file, build_scene_graph=False, load_meshes=False).robot
+
+
+class _LinkBuilder:
+    """Makes the nodes of one robot's links."""
+
+    def __init__(self, robot: yourdfpy.Robot, path: Path, sources: Sources) -> None:
+        self._path = path
+        self._sources = sources
+        # A material may be defined in any visual, and then used by name in the others.
+        materials: list[yourdfpy.Material] = []
+        for link in robot.links:
+            materials.extend(visual.material for visual in link.visuals)
+        materials.extend(robot.materials)
+        self._materials = {material.name: material for material in materials if _is_defined(material)}
+
+    def build(self, link: yourdfpy.Link) -> FileNode:
+        """Return a link with what it shows, in its own frame."""
+        visuals = [self._visual(visual, link.name) for visual in link.visuals]
+        collisions = [] if visuals else [self._part(collision, link.name) for collision in link.collisions]
+        mass = link.inertial.mass if link.inertial else None
+        origin = link.inertial.origin if link.inertial else None
+        return link_node(link.name, visuals, collisions, mass, _matrix(origin)[:3, 3])
+
+    def _visual(self, visual: yourdfpy.Visual, link_name: str) -> FileNode:
+        node = self._part(visual, link_name)
+        material = visual.material
+        if material and not _is_defined(material):
+            material = self._materials.get(material.name)
+        # As in RViz, a mesh's own material wins.
+        if material and not any(shape.properties for shape in node.shapes()):
+            node.overrides = self._properties(material)
+        return node
+
+    def _part(self, element: yourdfpy.Visual | yourdfpy.Collision, link_name: str) -> FileNode:
+        name = element.name or f"{link_name}_visual"
+        return FileNode(name, _matrix(element.origin), [self._geometry(element.geometry)])
+
+    def _properties(self, material: yourdfpy.Material) -> Properties:
+        properties = color_properties(material.color.rgba) if material.color else {}
+        if material.texture and material.texture.filename:
+            properties["texture"] = self._sources.texture(material.texture.filename, self._path)
+        return properties
+
+    def _geometry(self, geometry: yourdfpy.Geometry) -> FileNode | FileShape:
+        if geometry.box:
+            return FileShape(make_shape("box", geometry.box.size), {})
+        if geometry.sphere:
+            return FileShape(make_shape("sphere", 2 * geometry.sphere.radius), {})
+        if geometry.cylinder:
+            diameter = 2 * geometry.cylinder.radius
+            return FileShape(make_shape("cylinder", (diameter, diameter, geometry.cylinder.length)), {})
+
+        mesh = read_named_mesh(geometry.mesh.filename, self._path, self._sources)
+        if geometry.mesh.filename.lower().endswith(".dae"):  # RViz and Gazebo both ignore its up axis
+            mesh = mesh.in_own_axes()
+        scale = 1 if geometry.mesh.scale is None else geometry.mesh.scale
+        return FileNode(matrix=matrices.scaling(scale), children=[mesh])
+
+
+def _is_defined(material: yourdfpy.Material | None) -> bool:
+    """Return whether a material says how it looks, and is not just a name."""
+    return bool(material and (material.color or material.texture))
 
 
 def _matrix(origin: np.ndarray | None) -> np.ndarray:
-    return np.eye(4) if origin is None else origin
-
-
-def _geometry(geometry: Any, path: Path, sources: Sources) -> Group | Piece:
-    if geometry.box:
-        return Piece(make_shape("box", geometry.box.size), {})
-    if geometry.sphere:
-        return Piece(make_shape("sphere", 2 * geometry.sphere.radius), {})
-    if cylinder := geometry.cylinder:
-        return Piece(make_shape("cylinder", [2 * cylinder.radius] * 2 + [cylinder.length]), {})
-    mesh = read_mesh_file(geometry.mesh.filename, path, sources)
-    if geometry.mesh.filename.lower().endswith(".dae"):  # RViz and Gazebo both ignore its up axis
-        mesh = dataclasses.replace(mesh, up=None)
-    scale = np.ones(3) * (1 if geometry.mesh.scale is None else geometry.mesh.scale)
-    return Group(matrix=np.diag([*scale, 1]), children=[mesh])
+    return matrices.IDENTITY if origin is None else origin

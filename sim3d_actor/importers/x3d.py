@@ -1,128 +1,155 @@
-"""X3D and VRML97: metres unless the file says otherwise, y up.
+"""X3D and VRML97: metres and radians unless the file says otherwise, y up.
 
 No library serves here: Assimp crashes on valid X3D, and its builds leave VRML out.
 """
 
-import re
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from xml.etree.ElementTree import Element
 
 import numpy as np
-from trimesh.transformations import rotation_matrix, translation_matrix
 
 from sim3d_actor import limits
 from sim3d_actor.errors import Sim3dError
-from sim3d_actor.geometry.importers import vrml
-from sim3d_actor.geometry.importers.pieces import colored, fraction, mesh_piece
-from sim3d_actor.geometry.importers.sources import Sources
-from sim3d_actor.geometry.importers.tree import Y_UP, Group, Piece
-from sim3d_actor.geometry.importers.x3d_geometry import GEOMETRY, Node
 from sim3d_actor.geometry.texture import TextureTransform
+from sim3d_actor.importers import matrices
+from sim3d_actor.importers.file_tree import FileNode, FileShape, Properties
+from sim3d_actor.importers.materials import clamped, color_properties, file_mesh
+from sim3d_actor.importers.sources import Sources
+from sim3d_actor.importers.vrml import parse_vrml
+from sim3d_actor.importers.x3d_geometry import GEOMETRY
+from sim3d_actor.importers.x3d_node import X3dNode, resolve
+from sim3d_actor.spatial import single_rotation
 
-_GROUPS = {"Scene", "Group", "StaticGroup", "Transform", "Anchor", "Billboard", "Collision", "Switch", "LOD"}
-_GROUPS |= {"CADAssembly", "CADLayer", "CADPart", "CADFace"}
-_UNSUPPORTED = {
-    "Extrusion",
-    "Text",
-    "ProtoInstance",
-    "NurbsPatchSurface",
-    "TriangleStripSet",
-    "TriangleFanSet",
+_TRANSFORMS = {"Transform", "CADPart"}
+# The nodes that show something, or can hold others that do.
+_CONTENT = {
+    *_TRANSFORMS,
+    *("Shape", "Inline", "Switch", "LOD"),
+    *("Scene", "Group", "StaticGroup", "Anchor", "Billboard", "Collision"),
+    *("CADAssembly", "CADLayer", "CADFace"),
 }
 
 
-def read(path: Path, sources: Sources) -> Group:
-    return Group(children=[_File([path.resolve()], sources, {}).read()], up=Y_UP)
+def read(path: Path, sources: Sources) -> FileNode:
+    """Return the file's scene, with those of all files that it inlines, in metres."""
+    scene = _read_file([path.resolve()], _Model(sources))
+    return FileNode(children=[scene], to_z_up=matrices.Y_UP_TO_Z_UP)
 
 
-class _File:
-    """`chain` ends with this file, after those that inline it. `built` is shared among them all."""
+@dataclass
+class _Model:
+    """What all files of one model share, so that each file and each node is built only once."""
 
-    def __init__(self, chain: list[Path], sources: Sources, built: dict[Any, Any]) -> None:
-        self.chain, self.path, self.sources, self.built = chain, chain[-1], sources, built
-        self.units = {"length": 1.0, "angle": 1.0}
+    sources: Sources
+    files: dict[Path, FileNode] = field(default_factory=dict)
+    nodes: dict[X3dNode, FileNode] = field(default_factory=dict)
+    triangles: int = 0
 
-    def read(self) -> Group:
-        if self.path in self.chain[:-1]:
-            raise Sim3dError(f"{self.path} inlines itself")
-        if self.path not in self.built:
-            if self.path.suffix.lower() == ".x3d":
-                root = self.sources.read_xml(self.path)
-            else:
-                root = vrml.parse(self.sources.read(self.path).decode("utf-8-sig", "replace").lstrip())
-            document = self._resolve(root, {})
-            for unit in (document.child("head") or document).children:
-                if unit.tag == "unit":
-                    self.units[unit.fields["category"]] = unit.number("conversionFactor", 1)
-            scene = self._group(document.child("Scene") or document)
-            self.built[self.path] = Group(matrix=np.diag([*[self.units["length"]] * 3, 1]), children=[scene])
-        return self.built[self.path]
 
-    def _resolve(self, element: Any, defined: dict[str, Node]) -> Node:
-        if used := element.get("USE"):
-            if used not in defined:
-                raise Sim3dError(f"USE {used[:80]!r} comes before the end of its DEF")
-            return defined[used]
-        children = [self._resolve(child, defined) for child in element]
-        defined[element.get("DEF")] = node = Node(element.tag, dict(element.attrib), children)
-        if node.tag in _UNSUPPORTED:
-            raise Sim3dError(f"{node.tag} nodes are not supported: export faces instead")
-        return node
+def _read_file(chain: list[Path], model: _Model) -> FileNode:
+    """Return the scene of the last file in `chain`. Those before it lead to it by inlining."""
+    *outer, path = chain
+    if path in outer:
+        raise Sim3dError(f"{path} inlines itself")
+    if path not in model.files:
+        document = resolve(_root_element(path, model.sources), {})
+        units = _units(document)
+        scene = _Builder(chain, model, units["angle"]).build(document.child("Scene") or document)
+        model.files[path] = FileNode(matrix=matrices.scaling(units["length"]), children=[scene])
+    return model.files[path]
 
-    def _group(self, node: Node) -> Group:
-        if node not in self.built:
-            content = [child for child in node.children if child.tag in _GROUPS | {"Shape", "Inline"}]
-            if node.tag in ("Switch", "LOD"):
-                choice = int(node.number("whichChoice", -1)) if node.tag == "Switch" else 0
-                content = content[choice : choice + 1] if choice >= 0 else []
-            children: list[Group | Piece] = [self._group(child) for child in content]
-            if node.tag == "Shape":
-                children = [self._piece(node, part) for part in node.children if part.tag in GEOMETRY]
-            elif node.tag == "Inline":
-                inlined = self.sources.find(_first_url(node), self.path).resolve()
-                children = [_File([*self.chain, inlined], self.sources, self.built).read()]
-            name = "" if node.tag == "Shape" else node.fields.get("DEF", "")
-            self.built[node] = Group(name, self._matrix(node), children)
-        return self.built[node]
 
-    def _matrix(self, node: Node) -> np.ndarray:
-        def turn(field: str) -> np.ndarray:
-            *axis, angle = node.numbers(field, (0, 0, 1, 0))
-            return rotation_matrix(angle * self.units["angle"], axis) if any(axis) else np.eye(4)
+def _root_element(path: Path, sources: Sources) -> Element:
+    if path.suffix.lower() == ".x3d":
+        return sources.read_xml(path)
+    return parse_vrml(sources.read(path).decode("utf-8-sig", "replace").lstrip())
 
-        if node.tag not in ("Transform", "CADPart"):
-            return np.eye(4)
-        centre, axes = node.numbers("center", (0, 0, 0)), turn("scaleOrientation")
-        stretch = axes @ np.diag([*node.numbers("scale", (1, 1, 1)), 1]) @ axes.T
-        place = translation_matrix(node.numbers("translation", (0, 0, 0)) + centre)
-        return place @ turn("rotation") @ stretch @ translation_matrix(-centre)
 
-    def _piece(self, shape: Node, geometry: Node) -> Piece:
-        properties: dict[str, Any] = {} if geometry.flag("solid") else {"two_sided": True}
-        appearance = shape.child("Appearance") or shape
-        if material := appearance.child("Material"):
-            opacity = 1 - material.number("transparency", 0)
-            properties |= colored([*material.numbers("diffuseColor", (0.8, 0.8, 0.8)), opacity])
-            if "shininess" in material.fields:
-                properties["shininess"] = fraction(material.number("shininess", 0))
-        if (image := appearance.child("ImageTexture")) and image.fields.get("url"):
-            properties["texture"] = self.sources.texture(_first_url(image), self.path)
-            if placed := appearance.child("TextureTransform"):
-                scale, angle = (
-                    placed.numbers("scale", (1, 1)),
-                    placed.number("rotation", 0) * self.units["angle"],
-                )
-                shift = rotation_matrix(angle, (0, 0, 1))[:2, :2] @ placed.numbers("translation", (0, 0))
-                properties["texture_transform"] = TextureTransform(
-                    scale * shift, scale=tuple(scale), angle=angle
-                )
+def _units(document: X3dNode) -> dict[str, float]:
+    """Return the file's units of length and angle, in metres and radians."""
+    units = {"length": 1.0, "angle": 1.0}
+    for node in (document.child("head") or document).children:
+        if node.tag == "unit":
+            units[node.fields["category"]] = node.number("conversionFactor", 1)
+    return units
+
+
+class _Builder:
+    """Makes the `FileNode`s of one file, in that file's unit of length."""
+
+    def __init__(self, chain: list[Path], model: _Model, angle_unit: float) -> None:
+        self._chain = chain
+        self._path = chain[-1]
+        self._model = model
+        self._angle_unit = angle_unit
+
+    def build(self, node: X3dNode) -> FileNode:
+        """Return one of `_CONTENT`, with all below it."""
+        if node not in self._model.nodes:
+            name = "" if node.tag == "Shape" else node.fields.get("DEF", "")  # a Shape's goes to its mesh
+            children = self._children(node)
+            self._model.nodes[node] = FileNode(name, self._matrix(node), children)
+        return self._model.nodes[node]
+
+    def _children(self, node: X3dNode) -> list[FileNode | FileShape]:
+        if node.tag == "Shape":
+            return [self._shape(node, child) for child in node.children if child.tag in GEOMETRY]
+        if node.tag == "Inline":
+            inlined = self._model.sources.find(node.url(), self._path).resolve()
+            return [_read_file([*self._chain, inlined], self._model)]
+
+        content = [child for child in node.children if child.tag in _CONTENT]
+        if node.tag == "LOD":
+            content = content[:1]  # the most detailed
+        elif node.tag == "Switch":
+            chosen = int(node.number("whichChoice", -1))
+            content = content[chosen : chosen + 1] if chosen >= 0 else []
+        return [self.build(child) for child in content]
+
+    def _matrix(self, node: X3dNode) -> np.ndarray:
+        """Scale and then turn about the node's centre, and then move."""
+        if node.tag not in _TRANSFORMS:
+            return matrices.IDENTITY
+        centre = node.numbers("center", (0, 0, 0))
+        scale_axes = self._turn(node, "scaleOrientation")
+        stretch = scale_axes @ np.diag(node.numbers("scale", (1, 1, 1))) @ scale_axes.T
+        linear = self._turn(node, "rotation") @ stretch
+        offset = node.numbers("translation", (0, 0, 0)) + centre - linear @ centre
+        return matrices.affine(linear, offset)
+
+    def _turn(self, node: X3dNode, field: str) -> np.ndarray:
+        *axis, angle = node.numbers(field, (0, 0, 1, 0))
+        return single_rotation.matrix_about_axis(axis, angle * self._angle_unit)
+
+    def _shape(self, shape: X3dNode, geometry: X3dNode) -> FileShape:
+        properties: Properties = {} if geometry.flag("solid") else {"two_sided": True}
+        properties |= self._appearance(shape.child("Appearance") or shape)
         arrays = GEOMETRY[geometry.tag](geometry)
-        self.built["triangles"] = self.built.get("triangles", 0) + len(arrays["faces"])
-        limits.check("triangles", self.built["triangles"], limits.TRIANGLES)
-        return mesh_piece(shape.fields.get("DEF", ""), properties, **arrays)
+        self._model.triangles += len(arrays["faces"])
+        limits.check("triangles", self._model.triangles, limits.TRIANGLES)
+        return file_mesh(shape.fields.get("DEF", ""), properties, **arrays)
 
+    def _appearance(self, appearance: X3dNode) -> Properties:
+        properties: Properties = {}
+        material = appearance.child("Material")
+        if material:
+            opacity = 1 - material.number("transparency", 0)
+            properties |= color_properties([*material.numbers("diffuseColor", (0.8, 0.8, 0.8)), opacity])
+            if "shininess" in material.fields:
+                properties["shininess"] = clamped(material.number("shininess", 0))
 
-def _first_url(node: Node) -> str:
-    """The others are fallbacks, often on the web."""
-    urls = re.findall(r'"([^"]*)"', node.fields["url"]) or [node.fields["url"]]
-    return min(urls, key=lambda url: url.lower().startswith("http"))
+        image = appearance.child("ImageTexture")
+        if image and image.fields.get("url"):
+            properties["texture"] = self._model.sources.texture(image.url(), self._path)
+            transform = appearance.child("TextureTransform")
+            if transform:
+                properties["texture_transform"] = self._texture_transform(transform)
+        return properties
+
+    def _texture_transform(self, node: X3dNode) -> TextureTransform:
+        """X3D moves the coordinates first, and ours are moved last."""
+        scale_u, scale_v = node.numbers("scale", (1, 1))
+        angle = node.number("rotation", 0) * self._angle_unit
+        u, v = single_rotation.matrix_in_plane(angle) @ node.numbers("translation", (0, 0))
+        return TextureTransform((scale_u * u, scale_v * v), scale=(scale_u, scale_v), angle=angle)

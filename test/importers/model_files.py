@@ -7,7 +7,7 @@ import json
 import numpy as np
 import trimesh
 from PIL import Image
-from scipy.spatial.transform import RigidTransform, Rotation
+from trimesh.transformations import quaternion_matrix, translation_matrix
 
 from sim3d_actor.geometry.mesh import Mesh
 
@@ -166,13 +166,9 @@ def write(path, content=None):
 
 def placed(node, parent=None):
     """Return the name and mesh of each node that has a shape, in the root's frame."""
-    pose = RigidTransform.from_components(node.translation, Rotation.from_quat(node.quaternion))
-    pose = pose if parent is None else parent * pose
-    own = (
-        [(node.name, node.shape.mesh.transformed(pose.rotation.as_matrix(), pose.translation))]
-        if node.shape
-        else []
-    )
+    pose = translation_matrix(node.translation) @ quaternion_matrix(np.roll(node.quaternion, 1))
+    pose = pose if parent is None else parent @ pose
+    own = [(node.name, node.shape.mesh.transformed(pose[:3, :3], pose[:3, 3]))] if node.shape else []
     return own + [pair for child in node.children for pair in placed(child, pose)]
 
 

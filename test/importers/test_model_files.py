@@ -8,15 +8,14 @@ import json
 import numpy as np
 import pytest
 import trimesh
-from geometry import model_files as files
-from geometry.model_files import BOUNDS, FILES, VERTICES, placed, png, tree_bounds, write
 from hypothesis import given
 from hypothesis import strategies as st
+from importers import model_files as files
+from importers.model_files import BOUNDS, FILES, VERTICES, placed, png, tree_bounds, write
 from PIL import Image
-from scipy.spatial.transform import Rotation
 
 from sim3d_actor.errors import Sim3dError, Sim3dWarning
-from sim3d_actor.geometry.importers import read_model
+from sim3d_actor.importers.model_file import read_model
 
 RED = png([[[255, 0, 0]]])
 EMBEDDED = f"data:image/png;base64,{base64.b64encode(RED).decode()}"
@@ -118,7 +117,7 @@ def test_a_gltf_tree_with_shear_and_mirrors_lands_where_trimesh_puts_it(tmp_path
             "name": name,
             "mesh": 0,
             "translation": random.normal(size=3).tolist(),
-            "rotation": Rotation.random(rng=random).as_quat().tolist(),
+            "rotation": trimesh.unitize(random.normal(size=4)).tolist(),
             "scale": (random.uniform(0.5, 2, 3) * random.choice([-1, 1], 3)).tolist(),
             "children": children,
         }

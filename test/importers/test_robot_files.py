@@ -1,11 +1,13 @@
+import importlib.util
+
 import numpy as np
 import pytest
 import yourdfpy
-from geometry import model_files as files
-from geometry.model_files import BOUNDS, placed, png, tree_bounds, write
+from importers import model_files as files
+from importers.model_files import BOUNDS, placed, png, tree_bounds, write
 
 from sim3d_actor.errors import Sim3dError
-from sim3d_actor.geometry.importers import read_as_gazebo_does, read_model
+from sim3d_actor.importers.model_file import read_as_gazebo_does, read_model
 
 ARM = """<robot name="arm">
   <material name="steel"><color rgba="0 0 1 0.5"/></material>
@@ -160,3 +162,11 @@ def test_a_bad_robot_is_refused_with_its_file_and_the_cause(tmp_path, name, cont
     write(tmp_path / "binary.stl")
     with pytest.raises(Sim3dError, match=f"{name}.*{cause}"):
         read_model(write(tmp_path / name, content))
+
+
+def test_libsdformat_is_imported_under_the_name_that_is_installed(tmp_path, monkeypatch):
+    write(tmp_path / "bindings/sdformat14.py", "raise ImportError(name='what_sdformat14_needs')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "bindings"))
+    monkeypatch.setattr(importlib.util, "find_spec", {"sdformat14": "its spec"}.get)
+    with pytest.raises(Sim3dError, match="needs the Python package what_sdformat14_needs"):
+        read_model(write(tmp_path / "block.sdf"))

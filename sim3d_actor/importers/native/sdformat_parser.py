@@ -1,149 +1,224 @@
-"""Runs a native parser in a process of its own, since a bad file can crash it or take all memory.
+"""The models of an SDF file as libsdformat reads them, with frames and includes resolved, in SI units.
 
-This file is also that process's program, so it imports nothing of the package.
+The values typed `Any` are objects of libsdformat's bindings.
 """
 
-import marshal
-import os
-import resource
-import subprocess
-import sys
-import tempfile
-from typing import Any
-
-_SECONDS = 300
-_MEMORY, _MEMORY_PER_FILE_BYTE = 1 << 30, 200
+import importlib
+from types import ModuleType
+from typing import Any, TypedDict
 
 
-def run(parser: str, *arguments: str) -> Any:
-    """Return what the function named `parser` returns, or raise SubprocessError."""
-    command = [sys.executable, "-P", __file__, parser, *arguments]
-    with tempfile.TemporaryFile() as reply:
-        subprocess.run(command, stdout=reply, stderr=subprocess.PIPE, timeout=_SECONDS, check=True)
-        reply.seek(0)
-        result = marshal.load(reply)
-    if isinstance(result, str):
-        raise ImportError(name=result)
+class SdfPose(TypedDict):
+    """Where something is within what encloses it."""
+
+    position: list[float]
+    quaternion: list[float]  # x, y, z, w
+
+
+class SdfGeometry(TypedDict, total=False):
+    """Has `kind`, and those of the rest that go with that kind."""
+
+    kind: str  # SDF's tag, such as "box", "mesh" or "empty"
+    size: list[float]  # the full extents, of any kind but a mesh
+    normal: list[float]  # of a plane
+    uri: str
+    file: str  # the one that names the mesh
+    scale: list[float]
+    submesh: str
+
+
+class SdfMaterial(TypedDict, total=False):
+    """Has the last three only with a `<pbr><metal>` element."""
+
+    rgba: list[float]  # the diffuse colour
+    two_sided: bool
+    script: str  # the name of one of Gazebo Classic's materials
+    file: str  # the one that names the images
+    albedo_map: str
+    metalness: float
+    roughness: float
+
+
+class SdfCollision(TypedDict):
+    """A geometry within a link."""
+
+    name: str
+    pose: SdfPose
+    geometry: SdfGeometry
+
+
+class SdfVisual(SdfCollision):
+    """A geometry within a link, and how it looks."""
+
+    transparency: float
+    shadows: bool
+    material: SdfMaterial  # empty if it has none
+
+
+class SdfLink(TypedDict):
+    """A rigid part of a model. Its pose is within the model, whatever joints it has."""
+
+    name: str
+    pose: SdfPose
+    mass: float
+    center_of_mass: list[float]
+    visuals: list[SdfVisual]
+    collisions: list[SdfCollision]
+
+
+class SdfModel(TypedDict):
+    """Links, and the models that are nested in this one."""
+
+    name: str
+    pose: SdfPose
+    links: list[SdfLink]
+    joints: list[tuple[str, str]]  # the names of the parent and the child
+    models: list["SdfModel"]
+
+
+class SdfFile(TypedDict, total=False):
+    """Has just one of these."""
+
+    errors: list[tuple[str, int | None]]  # libsdformat's code for each, and its line
+    model: SdfModel  # of a model file
+    models: list[SdfModel]  # of a world file
+
+
+def parse(path: str, module: str, *includes: str) -> SdfFile:
+    """Return what a file holds.
+
+    Args:
+        path: The file.
+        module: The name of libsdformat's bindings, which differs from release to release.
+        *includes: Pairs of a URI that is included, and its path.
+    """
+    sdformat = importlib.import_module(module)
+    paths = dict(zip(includes[::2], includes[1::2], strict=True))
+    config = sdformat.ParserConfig()
+    config.set_find_callback(lambda uri: paths.get(uri, ""))
+    root = sdformat.Root()
+    try:
+        root.load(path, config)
+    except sdformat.SDFErrorsException as failure:
+        return SdfFile(errors=[(error.code().name, error.line_number()) for error in failure.errors])
+
+    model = root.model()
+    if model:  # nothing encloses it, so its pose cannot be resolved
+        return SdfFile(model=_model(sdformat, model, _pose(model.raw_pose())))
+    models = []
+    for world in map(root.world_by_index, range(root.world_count())):
+        models.extend(_models_in(sdformat, world))
+    return SdfFile(models=models)
+
+
+def _models_in(sdformat: ModuleType, owner: Any) -> list[SdfModel]:
+    models = map(owner.model_by_index, range(owner.model_count()))
+    return [_model(sdformat, model, _resolved_pose(model)) for model in models]
+
+
+def _model(sdformat: ModuleType, model: Any, pose: SdfPose) -> SdfModel:
+    links = map(model.link_by_index, range(model.link_count()))
+    joints = map(model.joint_by_index, range(model.joint_count()))
+    return SdfModel(
+        name=model.name(),
+        pose=pose,
+        links=[_link(sdformat, link) for link in links],
+        joints=[(joint.parent_name(), joint.child_name()) for joint in joints],
+        models=_models_in(sdformat, model),
+    )
+
+
+def _link(sdformat: ModuleType, link: Any) -> SdfLink:
+    visuals = map(link.visual_by_index, range(link.visual_count()))
+    collisions = map(link.collision_by_index, range(link.collision_count()))
+    return SdfLink(
+        name=link.name(),
+        pose=_resolved_pose(link),
+        mass=link.inertial().mass_matrix().mass(),
+        center_of_mass=_xyz(link.inertial().pose()),
+        visuals=[_visual(sdformat, visual) for visual in visuals],
+        collisions=[_collision(collision) for collision in collisions],
+    )
+
+
+def _collision(collision: Any) -> SdfCollision:
+    geometry = _geometry(collision.geometry())
+    return SdfCollision(name=collision.name(), pose=_resolved_pose(collision), geometry=geometry)
+
+
+def _visual(sdformat: ModuleType, visual: Any) -> SdfVisual:
+    return SdfVisual(
+        name=visual.name(),
+        pose=_resolved_pose(visual),
+        geometry=_geometry(visual.geometry()),
+        transparency=visual.transparency(),
+        shadows=visual.cast_shadows(),
+        material=_material(sdformat, visual.material()),
+    )
+
+
+def _geometry(geometry: Any) -> SdfGeometry:
+    kind = geometry.type().name.lower()
+    result = SdfGeometry(kind=kind)
+    match kind:
+        case "box":
+            result["size"] = _xyz(geometry.box_shape().size())
+        case "sphere":
+            result["size"] = [2 * geometry.sphere_shape().radius()] * 3
+        case "ellipsoid":
+            result["size"] = [2 * radius for radius in _xyz(geometry.ellipsoid_shape().radii())]
+        case "cylinder":
+            result["size"] = _rod_size(geometry.cylinder_shape())
+        case "cone":
+            result["size"] = _rod_size(geometry.cone_shape())
+        case "capsule":
+            diameter, _, barrel = _rod_size(geometry.capsule_shape())
+            result["size"] = [diameter, diameter, barrel + diameter]
+        case "plane":
+            plane = geometry.plane_shape()
+            result["size"] = [plane.size().x(), plane.size().y()]
+            result["normal"] = _xyz(plane.normal())
+        case "mesh":
+            mesh = geometry.mesh_shape()
+            result["uri"] = mesh.uri()
+            result["file"] = mesh.file_path()
+            result["scale"] = _xyz(mesh.scale())
+            result["submesh"] = mesh.submesh()
     return result
 
 
-def assimp(path: str) -> dict[str, Any]:
-    """Return meshes as bytes, materials, and nodes (parent, name, matrix, meshes) with parents first."""
-    import assimp_py
-
-    steps = assimp_py.Process_Triangulate | assimp_py.Process_GlobalScale
-    try:
-        scene = assimp_py.import_file(path, steps)
-    except (RuntimeError, ValueError) as error:
-        return {"error": str(error)}
-    meshes = [
-        {  # copies, since the bindings' views die with the scene
-            "material": mesh.material_index,
-            "vertices": bytes(mesh.vertices),
-            "faces": bytes(mesh.indices),
-            "normals": bytes(mesh.normals or b""),
-            "colors": bytes(mesh.colors[0] if mesh.colors else b""),
-            "texture_coordinates": bytes(mesh.texcoords[0] if mesh.texcoords else b""),
-        }
-        if mesh.num_faces
-        else None
-        for mesh in scene.meshes
-    ]
-    found: list[tuple[int, Any]] = [(-1, scene.root_node)]
-    for index, (_, node) in enumerate(found):
-        found += [(index, child) for child in node.children]
-    nodes = [(parent, node.name, node.transformation, node.mesh_indices) for parent, node in found]
-    return {"meshes": meshes, "materials": scene.materials, "nodes": nodes}
+def _rod_size(shape: Any) -> list[float]:
+    diameter = 2 * shape.radius()
+    return [diameter, diameter, shape.length()]
 
 
-def sdformat(path: str, *includes: str) -> dict[str, Any]:
-    """Return the models of an SDF file. `includes` holds pairs of a URI and its path."""
-    import sdformat as sdf
-
-    config, root = sdf.ParserConfig(), sdf.Root()
-    paths = dict(zip(includes[::2], includes[1::2], strict=True))
-    config.set_find_callback(lambda uri: paths.get(uri, ""))
-    try:
-        root.load(path, config)
-    except sdf.SDFErrorsException as failure:
-        return {"error": [(error.code().name, error.line_number()) for error in failure.errors]}
-    if root.model():
-        return {"model": _sdf_model(sdf, root.model(), is_top=True)}
-    return {"models": [_sdf_model(sdf, m) for world in _each(root, "world") for m in _each(world, "model")]}
-
-
-def _each(owner: Any, kind: str) -> list[Any]:
-    return [getattr(owner, f"{kind}_by_index")(i) for i in range(getattr(owner, f"{kind}_count")())]
-
-
-def _sdf_pose(pose: Any) -> tuple[float, ...]:
-    return pose.x(), pose.y(), pose.z(), pose.rot().w(), pose.rot().x(), pose.rot().y(), pose.rot().z()
+def _material(sdformat: ModuleType, material: Any) -> SdfMaterial:
+    if not material:
+        return SdfMaterial()
+    color = material.diffuse()
+    result = SdfMaterial(
+        rgba=[color.r(), color.g(), color.b(), color.a()],
+        two_sided=material.double_sided(),
+        script=material.script_name(),
+        file=material.file_path(),
+    )
+    pbr = material.pbr_material()
+    metal = pbr and pbr.workflow(sdformat.PbrWorkflowType.METAL)
+    if metal:
+        result["albedo_map"] = metal.albedo_map()
+        result["metalness"] = metal.metalness()
+        result["roughness"] = metal.roughness()
+    return result
 
 
-def _sdf_model(sdf: Any, model: Any, is_top: bool = False) -> dict[str, Any]:
-    links = [
-        {
-            "name": link.name(),
-            "pose": _sdf_pose(link.semantic_pose().resolve()),
-            "mass": link.inertial().mass_matrix().mass(),
-            "center": _sdf_pose(link.inertial().pose())[:3],
-            "visuals": [_sdf_solid(v) | _sdf_look(sdf, v) for v in _each(link, "visual")],
-            "collisions": [_sdf_solid(collision) for collision in _each(link, "collision")],
-        }
-        for link in _each(model, "link")
-    ]
-    return {
-        "name": model.name(),
-        "pose": _sdf_pose(model.raw_pose() if is_top else model.semantic_pose().resolve()),
-        "links": links,
-        "joints": [(joint.parent_name(), joint.child_name()) for joint in _each(model, "joint")],
-        "models": [_sdf_model(sdf, inner) for inner in _each(model, "model")],
-    }
+def _resolved_pose(element: Any) -> SdfPose:
+    return _pose(element.semantic_pose().resolve())
 
 
-def _sdf_solid(element: Any) -> dict[str, Any]:
-    kind = element.geometry().type().name.lower()
-    shape = getattr(element.geometry(), f"{kind}_shape", lambda: None)()
-    solid = {"name": element.name(), "pose": _sdf_pose(element.semantic_pose().resolve()), "kind": kind}
-    for name in ("size", "radius", "length", "radii", "normal", "scale", "uri", "file_path", "submesh"):
-        if hasattr(shape, name):
-            value = getattr(shape, name)()
-            is_vector = not isinstance(value, str | float)
-            solid[name] = (
-                [getattr(value, axis)() for axis in "xyz" if hasattr(value, axis)] if is_vector else value
-            )
-    return solid
+def _pose(pose: Any) -> SdfPose:
+    rotation = pose.rot()
+    return SdfPose(position=_xyz(pose), quaternion=[*_xyz(rotation), rotation.w()])
 
 
-def _sdf_look(sdf: Any, visual: Any) -> dict[str, Any]:
-    look = {"transparency": visual.transparency(), "shadows": visual.cast_shadows()}
-    if material := visual.material():
-        color, pbr = material.diffuse(), material.pbr_material()
-        look |= {"rgba": (color.r(), color.g(), color.b(), color.a()), "two_sided": material.double_sided()}
-        look |= {"script": material.script_name(), "material_file": material.file_path()}
-        if metal := pbr and pbr.workflow(sdf.PbrWorkflowType.METAL):
-            look |= {
-                "albedo": metal.albedo_map(),
-                "metalness": metal.metalness(),
-                "roughness": metal.roughness(),
-            }
-    return look
-
-
-def _main(parser: str, path: str, *arguments: str) -> None:
-    memory = _MEMORY + _MEMORY_PER_FILE_BYTE * os.stat(path).st_size  # noqa: PTH116 - pathlib is slow to import
-    for limit, most in (resource.RLIMIT_AS, memory), (resource.RLIMIT_CORE, 0):
-        now = resource.getrlimit(limit)
-        resource.setrlimit(limit, (most if now[0] < 0 else min(most, now[0]), now[1]))
-    with os.fdopen(os.dup(1), "wb") as reply:
-        os.dup2(2, 1)  # whatever a library prints stays out of the reply
-        try:
-            result = globals()[parser](path, *arguments)
-        except ImportError as error:
-            result = error.name or parser
-        marshal.dump(result, reply)
-    os._exit(0)
-
-
-if __name__ == "__main__":
-    _main(*sys.argv[1:])
+def _xyz(value: Any) -> list[float]:
+    return [value.x(), value.y(), value.z()]
