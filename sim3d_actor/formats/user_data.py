@@ -1,13 +1,13 @@
 """User data as values that JSON, YAML and MAT files can all hold, and back.
 
 What they lack becomes a mapping that says what it is: `{sim3d_type: tuple, items: [1, 2]}`.
+Types must match exactly, since a subclass would not come back as itself.
 """
 
 import math
 import re
 from collections.abc import Callable, Mapping
-from pathlib import Path
-from typing import Any
+from pathlib import Path, PosixPath
 
 import numpy as np
 
@@ -15,68 +15,42 @@ from sim3d_actor import limits
 from sim3d_actor.errors import Sim3dError
 
 TYPE = "sim3d_type"
-_COLLECTIONS: dict[Any, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset, "dict": dict}
-# Each kind that is written as text, with the way there and the way back.
-_TEXTS: dict[str, tuple[Callable[[Any], str], Callable[[str], Any]]] = {
-    "int": (hex, lambda text: int(text, 16)),
-    "float": (repr, float),
-    "complex": (repr, complex),
-    "bytes": (bytes.hex, bytes.fromhex),
-    "str": (
-        lambda text: text.encode(errors="surrogatepass").hex(),
-        lambda text: bytes.fromhex(text).decode(errors="surrogatepass"),
-    ),
-    "PosixPath": (str, Path),
-}
+_RESERVED_KEYS = (TYPE, "<<")
 _DTYPE = re.compile(r"[<>|](b1|[iu][1248]|f[248]|c8|c16|U[0-9]{1,9})")
 _UNSAFE_TEXT = re.compile("[\0\ud800-\udfff]")
 
+# The kinds that are written as their items.
+_COLLECTIONS: dict[str, type] = {"tuple": tuple, "set": set, "frozenset": frozenset, "dict": dict}
 
-def encode(value: Any, store: Callable[[np.ndarray], Any] = lambda array: None) -> Any:
-    """Return `value` in plain form. `store` may return another form for an array's numbers."""
-
-    def plain(value: Any, where: str, depth: int) -> Any:
-        kind = type(value)
-        limits.check("nesting of user_data", depth, limits.USER_DATA_NESTING)
-        if _is_plain(value):
-            return value
-        if kind is list:
-            return [plain(item, f"{where}[{index}]", depth + 1) for index, item in enumerate(value)]
-        if kind is dict:
-            items = [plain(item, f"{where}[{key!r:.40}]", depth + 1) for key, item in value.items()]
-            if all(type(key) is str and key != TYPE and key != "<<" and _is_plain(key) for key in value):
-                return dict(zip(value, items, strict=True))
-            keys = [plain(key, f"a key of {where}", depth + 1) for key in value]
-            return {TYPE: "dict", "items": [list(pair) for pair in zip(keys, items, strict=True)]}
-        if kind in _COLLECTIONS.values():
-            return {TYPE: kind.__name__, "items": plain(list(value), where, depth)}
-        if kind.__name__ in _TEXTS and kind.__module__ != "numpy":
-            return {TYPE: kind.__name__, "text": _TEXTS[kind.__name__][0](value)}
-        is_array = isinstance(value, np.ndarray | np.generic) and not hasattr(value, "mask")
-        if is_array and _DTYPE.fullmatch(value.dtype.str):
-            array = np.asarray(value)
-            data = None if array.dtype.kind == "U" else store(array)
-            data = plain(array.ravel().tolist(), where, depth) if data is None else data
-            shape = {"shape": list(array.shape)} if isinstance(value, np.ndarray) else {}
-            return {TYPE: "numpy", "dtype": array.dtype.str, **shape, "data": data}
-        what = f"an array of {value.dtype}" if kind is np.ndarray else f"of type {kind.__name__}"
-        raise Sim3dError(f"{where} cannot be saved: it is {what}, which is no plain data")
-
-    return plain(value, "user_data", 0)
+# The kinds that are written as text: their names with the way there, and the way back.
+_TO_TEXT: dict[type, tuple[str, Callable[..., str]]] = {
+    int: ("int", hex),
+    float: ("float", repr),
+    complex: ("complex", repr),
+    bytes: ("bytes", bytes.hex),
+    str: ("str", lambda text: text.encode(errors="surrogatepass").hex()),
+    PosixPath: ("PosixPath", str),
+}
+_FROM_TEXT: dict[str, Callable[..., object]] = {
+    "int": lambda text: int(text, 16),
+    "float": float,
+    "complex": complex,
+    "bytes": bytes.fromhex,
+    "str": lambda text: bytes.fromhex(text).decode(errors="surrogatepass"),
+    "PosixPath": Path,
+}
 
 
-def _is_plain(value: Any) -> bool:
-    kind = type(value)
-    return (
-        value is None
-        or kind is bool
-        or (kind is int and abs(value) < 1 << 63)
-        or (kind is float and math.isfinite(value))
-        or (kind is str and not _UNSAFE_TEXT.search(value))
-    )
+def encode(value: object, store: Callable[[np.ndarray], object] = lambda array: None) -> object:
+    """Return `value` in plain form, or raise an error that says which part of it cannot be saved.
+
+    `store` may return another form for an array's numbers, such as the name of a file that holds them.
+    If it returns None, they are listed.
+    """
+    return _Encoder(store).encode(value, "user_data", depth=0)
 
 
-def decode(value: Any, fetch: Callable[[str], np.ndarray]) -> Any:
+def decode(value: object, fetch: Callable[[str], np.ndarray]) -> object:
     """Return a fresh copy of what `value` stands for. `fetch` reads an array that is given as a path."""
     if isinstance(value, list):
         return [decode(item, fetch) for item in value]
@@ -86,24 +60,105 @@ def decode(value: Any, fetch: Callable[[str], np.ndarray]) -> Any:
     if TYPE not in fields:
         return fields
     try:
-        if (kind := fields[TYPE]) in _COLLECTIONS:
-            return _COLLECTIONS[kind](fields["items"])
-        return _array(fields, fetch) if kind == "numpy" else _TEXTS[kind][1](fields["text"])
+        return _described_value(fields, fetch)
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
         raise Sim3dError(f"user_data has a mapping with {TYPE} that describes no value") from None
 
 
-def _array(fields: dict[str, Any], fetch: Callable[[str], np.ndarray]) -> Any:
-    dtype, data = np.dtype(_DTYPE.fullmatch(fields["dtype"]).group()), fields["data"]  # type: ignore[union-attr]
-    data = fetch(data) if isinstance(data, str) else data
+class _Encoder:
+    """Walks a value. `where` names the part at hand for errors, and `depth` counts what encloses it."""
+
+    def __init__(self, store: Callable[[np.ndarray], object]) -> None:
+        self._store = store
+
+    def encode(self, value: object, where: str, depth: int) -> object:
+        """Return the plain form of one part."""
+        limits.check("nesting of user_data", depth, limits.USER_DATA_NESTING)
+        if _is_plain(value):
+            return value
+        if type(value) is list:
+            return [self.encode(item, f"{where}[{index}]", depth + 1) for index, item in enumerate(value)]
+        if type(value) is dict:
+            return self._encode_dict(value, where, depth)
+
+        kind = type(value)
+        if isinstance(value, tuple | set | frozenset) and kind in _COLLECTIONS.values():
+            return {TYPE: kind.__name__, "items": self.encode(list(value), where, depth)}
+        if kind in _TO_TEXT:
+            name, to_text = _TO_TEXT[kind]
+            return {TYPE: name, "text": to_text(value)}
+        if isinstance(value, np.ndarray | np.generic) and _is_plain_array(value):
+            return self._encode_array(value, where, depth)
+
+        what = f"an array of {value.dtype}" if type(value) is np.ndarray else f"of type {kind.__name__}"
+        raise Sim3dError(f"{where} cannot be saved: it is {what}, which is no plain data")
+
+    def _encode_dict(self, value: dict[object, object], where: str, depth: int) -> object:
+        items = [self.encode(item, f"{where}[{key!r:.40}]", depth + 1) for key, item in value.items()]
+        if all(_is_plain_key(key) for key in value):
+            return dict(zip(value, items, strict=True))
+        keys = [self.encode(key, f"a key of {where}", depth + 1) for key in value]
+        pairs = [list(pair) for pair in zip(keys, items, strict=True)]
+        return {TYPE: "dict", "items": pairs}
+
+    def _encode_array(self, value: np.ndarray | np.generic, where: str, depth: int) -> object:
+        array = np.asarray(value)
+        fields: dict[str, object] = {TYPE: "numpy", "dtype": array.dtype.str}
+        if isinstance(value, np.ndarray):  # a scalar has no shape
+            fields["shape"] = list(array.shape)
+        data = None if array.dtype.kind == "U" else self._store(array)
+        if data is None:
+            data = self.encode(array.ravel().tolist(), where, depth)
+        fields["data"] = data
+        return fields
+
+
+def _is_plain(value: object) -> bool:
+    """Return whether every format holds `value` as it is."""
+    if type(value) is int:
+        return abs(value) < 1 << 63
+    if type(value) is float:
+        return math.isfinite(value)
+    if type(value) is str:
+        return not _UNSAFE_TEXT.search(value)
+    return value is None or type(value) is bool
+
+
+def _is_plain_key(key: object) -> bool:
+    return type(key) is str and key not in _RESERVED_KEYS and _is_plain(key)
+
+
+def _is_plain_array(array: np.ndarray | np.generic) -> bool:
+    is_masked = hasattr(array, "mask")
+    return not is_masked and _DTYPE.fullmatch(array.dtype.str) is not None
+
+
+def _described_value(fields: dict[str, object], fetch: Callable[[str], np.ndarray]) -> object:
+    """Return what a mapping with `TYPE` stands for, or raise one of Python's own errors."""
+    kind = str(fields[TYPE])
+    if kind in _COLLECTIONS:
+        return _COLLECTIONS[kind](fields["items"])
+    if kind == "numpy":
+        return _described_array(fields, fetch)
+    return _FROM_TEXT[kind](fields["text"])
+
+
+def _described_array(fields: dict[str, object], fetch: Callable[[str], np.ndarray]) -> object:
+    type_code = str(fields["dtype"])
+    if not _DTYPE.fullmatch(type_code):
+        raise ValueError("not a plain type of array")
+    dtype = np.dtype(type_code)
+
+    data = fields["data"]
+    if isinstance(data, str):
+        data = fetch(data)
     if isinstance(data, list):
-        limits.check(
-            "bytes of an array", np.size(np.array(data, object)) * dtype.itemsize, limits.MODEL_FILE_BYTES
-        )
+        size = np.array(data, object).size * dtype.itemsize
+        limits.check("bytes of an array", size, limits.MODEL_FILE_BYTES)
     elif dtype.kind == "U":
-        raise TypeError
-    return (
-        np.array(data, dtype).reshape(fields["shape"])
-        if "shape" in fields
-        else np.array(data, dtype).reshape(())[()]
-    )
+        raise TypeError("text is always listed")
+
+    array = np.array(data, dtype)
+    if "shape" in fields:
+        return array.reshape(fields["shape"])  # type: ignore[call-overload]
+    return array.reshape(())[()]

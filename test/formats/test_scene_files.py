@@ -9,7 +9,7 @@ from PIL import Image
 
 from sim3d_actor import Actor, Sim3dError, limits
 from sim3d_actor.driving.scenario import DrivingScenario
-from sim3d_actor.scene.coordinates import NAMES, system_index
+from sim3d_actor.formats.keys import match_key
 from sim3d_actor.scene.description import (
     apply_properties,
     create_actors,
@@ -21,7 +21,7 @@ from sim3d_actor.scene.description import (
 )
 from sim3d_actor.scene.plans import ENTRY_KEYS
 from sim3d_actor.scene.scene import Scene
-from sim3d_actor.scene.section import match_key
+from sim3d_actor.spatial.coordinates import NAMES, system_index
 
 pytestmark = pytest.mark.filterwarnings("ignore::sim3d_actor.Sim3dWarning")
 
