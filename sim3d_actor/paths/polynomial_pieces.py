@@ -1,4 +1,7 @@
-"""Functions of time as polynomial pieces, so that a thousand of them are evaluated in one product."""
+"""Functions of time as polynomial pieces, so that a thousand of them are evaluated in one product.
+
+A function has several values at each time, its *channels*.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -6,91 +9,125 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial import chebyshev
 
-TERMS = 8
+TERMS = 8  # of each polynomial
 MOMENT = 1e-9  # s: times this close count as equal, since steps of 0.1 s do not add up exactly
+
+# Each piece takes the function's values at these fractions of its span, which are Chebyshev's points.
 _NODES = (1 - np.cos(np.linspace(0, np.pi, TERMS))) / 2
+# Both of these take the changes from the value at the first node.
 _TO_POWERS = np.linalg.inv(np.vander(_NODES, increasing=True))[1:, 1:]
-# The last two Chebyshev terms bound the error, which is about a hundredth of them.
 _TO_TAIL = np.linalg.inv(chebyshev.chebvander(2 * _NODES - 1, TERMS - 1))[-2:, 1:]
+# The tail, the last two Chebyshev terms, bounds the error, which is about a hundredth of it.
 _LARGEST_TAIL = 1e-7
 _MOST_PIECES = 200_000
+_MOST_SPLITS = 7  # one within another
+
+# Takes indices of phases and seconds into them, and returns the channels along a new last axis.
+PhasedFunction = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 class Pieces(NamedTuple):
-    """The last piece holds for ever."""
+    """One function of time. Its last piece holds for ever.
 
-    begin: np.ndarray  # s
-    rate: np.ndarray  # 1/s: each polynomial's argument runs from 0 to 1
-    coefficients: np.ndarray  # piece × power × channel
+    Attributes:
+        begin: The time at which each piece begins, in seconds and ascending.
+        rate: One over each piece's duration, so that its polynomial's argument runs from 0 to 1.
+        coefficients: Piece × power × channel, with the lowest power first.
+    """
+
+    begin: np.ndarray
+    rate: np.ndarray
+    coefficients: np.ndarray
 
     def at(self, times: np.ndarray) -> np.ndarray:
-        """Return channel × time."""
+        """Return the values at `times` (s), as channel × time."""
         piece = np.searchsorted(self.begin[1:], times, side="right")
         fraction = (times - self.begin[piece]) * self.rate[piece]
-        return _evaluate(self.coefficients[piece].transpose(1, 2, 0), fraction)
+        return evaluate(self.coefficients[piece].transpose(1, 2, 0), fraction)
 
 
-def approximate(
-    function: Callable[[np.ndarray, np.ndarray], np.ndarray], durations: np.ndarray, lasting: np.ndarray
-) -> Pieces:
-    """Follow `function(phase, time in it)`, which is smooth in each phase, to about 1e-9.
-
-    After the last phase, the channels flagged in `lasting` keep their value and the others are zero.
-    """
-    starts = np.append(0, np.cumsum(durations))
-    phase, offset, span = np.arange(len(durations)), np.zeros_like(durations), durations
-    found = []
-    for tries_left in reversed(range(8)):
-        values = function(phase[:, None].repeat(TERMS, axis=1), offset[:, None] + span[:, None] * _NODES)
-        changes = values[:, 1:] - values[:, :1]
-        excess = (abs(_TO_TAIL @ changes) / (_LARGEST_TAIL + 1e-12 * abs(values[:, :1]))).max(axis=(1, 2))
-        parts = np.ceil(1.2 * excess ** (1 / (TERMS - 2))).clip(2, 16).astype(int) * (excess > 1)
-        if not tries_left or parts.sum() > _MOST_PIECES:
-            parts[:] = 0
-        coefficients = np.concatenate([values[:, :1], _TO_POWERS @ changes], axis=1)
-        found.append([column[parts == 0] for column in (starts[phase] + offset, 1 / span, coefficients)])
-        if not parts.any():
-            break
-        phase, offset, span = (
-            phase.repeat(parts),
-            offset.repeat(parts),
-            span.repeat(parts) / parts.repeat(parts),
-        )
-        offset += span * (np.arange(len(span)) - (np.cumsum(parts) - parts).repeat(parts))
-    rest = np.zeros_like(coefficients[:1])
-    rest[0, 0] = function(np.array([len(durations) - 1]), durations[-1:])[0] * lasting + 0.0
-    found.append([starts[-1:] + MOMENT, np.zeros(1), rest])
-    begin, rate, coefficients = map(np.concatenate, zip(*found, strict=True))
-    order = np.argsort(begin, kind="stable")
-    return Pieces(begin[order], rate[order], coefficients[order])
-
-
-class Playback:
-    """Many functions at one time. Each waits at its first value until its own start time."""
-
-    def __init__(self, functions: Sequence[Pieces], start_times: Sequence[float]) -> None:
-        begin, self._rates, self._coefficients = map(np.concatenate, zip(*functions, strict=True))
-        owners = np.repeat(np.arange(len(functions)), [len(pieces.begin) for pieces in functions])
-        self._keys = owners + 1j * begin  # complex numbers sort by their real part first
-        self._ends = np.where(self._rates > 0, np.roll(begin, -1), np.inf)
-        self._start_times = np.array(start_times)
-        # Each function's piece of the moment, which most steps can use again.
-        self._begin, self._end, self._rate = np.zeros((3, len(functions)))
-        self._current = np.zeros((*self._coefficients.shape[1:], len(functions)))
-
-    def at(self, time: float) -> np.ndarray:
-        """Return channel × function."""
-        times = np.maximum(time - self._start_times, 0)
-        if len(stale := ((times < self._begin) | (times >= self._end)).nonzero()[0]):
-            piece = self._keys.searchsorted(stale + 1j * times[stale], side="right") - 1
-            self._begin[stale], self._end[stale] = self._keys[piece].imag, self._ends[piece]
-            self._rate[stale] = self._rates[piece]
-            self._current[..., stale] = self._coefficients[piece].transpose(1, 2, 0)
-        return _evaluate(self._current, (times - self._begin) * self._rate)
-
-
-def _evaluate(coefficients: np.ndarray, fraction: np.ndarray) -> np.ndarray:
+def evaluate(coefficients: np.ndarray, fraction: np.ndarray) -> np.ndarray:
+    """Return channel × n values of n polynomials (power × channel × n), each at its own `fraction`."""
     powers = np.ones((TERMS, len(fraction)))
     for power in range(1, TERMS):
         np.multiply(powers[power - 1], fraction, out=powers[power])
     return np.einsum("pcn,pn->cn", coefficients, powers)
+
+
+def concatenate(parts: Sequence[Pieces]) -> Pieces:
+    """Return the rows of all `parts`, one after another."""
+    return Pieces(
+        np.concatenate([part.begin for part in parts]),
+        np.concatenate([part.rate for part in parts]),
+        np.concatenate([part.coefficients for part in parts]),
+    )
+
+
+def approximate(function: PhasedFunction, durations: np.ndarray, lasting: np.ndarray) -> Pieces:
+    """Return pieces that follow a function to about 1e-9.
+
+    Args:
+        function: It must be smooth within each phase.
+        durations: Of the phases, in seconds. The first begins at 0.
+        lasting: Which channels keep their value after the last phase. The others become zero.
+    """
+    phase_starts = np.append(0, np.cumsum(durations))
+    spans = _Spans(np.arange(len(durations)), np.zeros_like(durations), durations)
+    found = []
+    for splits in range(_MOST_SPLITS + 1):
+        coefficients, parts = _fit(function, spans)
+        if splits == _MOST_SPLITS or parts.sum() > _MOST_PIECES:
+            parts[:] = 0
+        is_done = parts == 0
+        begin = phase_starts[spans.phase] + spans.offset
+        found.append(Pieces(begin[is_done], 1 / spans.duration[is_done], coefficients[is_done]))
+        if is_done.all():
+            break
+        spans = spans.split(parts)
+
+    last_values = function(np.array([len(durations) - 1]), durations[-1:])[0]
+    found.append(_constant(phase_starts[-1] + MOMENT, last_values * lasting + 0.0))
+
+    pieces = concatenate(found)
+    order = np.argsort(pieces.begin, kind="stable")
+    return Pieces(pieces.begin[order], pieces.rate[order], pieces.coefficients[order])
+
+
+class _Spans(NamedTuple):
+    """Stretches of time, each within one phase, that still need a polynomial."""
+
+    phase: np.ndarray
+    offset: np.ndarray  # s into the phase
+    duration: np.ndarray  # s
+
+    def split(self, parts: np.ndarray) -> "_Spans":
+        """Cut each span into its number of equal parts. With 0 it is dropped."""
+        duration = self.duration.repeat(parts) / parts.repeat(parts)
+        first_part = (np.cumsum(parts) - parts).repeat(parts)
+        part_in_span = np.arange(len(duration)) - first_part
+        offset = self.offset.repeat(parts) + duration * part_in_span
+        return _Spans(self.phase.repeat(parts), offset, duration)
+
+
+def _fit(function: PhasedFunction, spans: _Spans) -> tuple[np.ndarray, np.ndarray]:
+    """Return each span's coefficients, and into how many parts to cut it: 0 if they are good enough."""
+    phases = spans.phase[:, None].repeat(TERMS, axis=1)
+    times = spans.offset[:, None] + spans.duration[:, None] * _NODES
+    values = function(phases, times)
+
+    # Fitting the changes keeps the precision of large values, such as map coordinates.
+    first = values[:, :1]
+    changes = values[:, 1:] - first
+    coefficients = np.concatenate([first, _TO_POWERS @ changes], axis=1)
+
+    tolerance = _LARGEST_TAIL + 1e-12 * abs(first)
+    excess = (abs(_TO_TAIL @ changes) / tolerance).max(axis=(1, 2))
+    # The tail shrinks with the span to the power of its lower term.
+    parts = np.ceil(1.2 * excess ** (1 / (TERMS - 2))).clip(2, 16).astype(int)
+    return coefficients, parts * (excess > 1)
+
+
+def _constant(begin: float, values: np.ndarray) -> Pieces:
+    coefficients = np.zeros((1, TERMS, len(values)))
+    coefficients[0, 0] = values
+    return Pieces(np.array([begin]), np.zeros(1), coefficients)

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -197,3 +199,18 @@ def test_a_zigzag_that_no_curve_fits_is_refused():
     points = np.append(0, np.cumsum([16, 109, 102, 85] * np.exp(1j * np.radians([0, -171, 0, 159]))))
     with pytest.raises(Sim3dError, match="no smooth curve takes the turn at point"):
         Trajectory(np.column_stack([points.real, points.imag]))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"speed": [5, 0, 3, 4], "wait_time": [0, 1.5, 0, 0], "bank_angle": 3.3, "jerk": 7.1},
+        {"speed": -2, "yaw": [190.1, None, np.nan, 200]},
+    ],
+)
+def test_its_arguments_rebuild_a_trajectory_exactly(options):
+    original = Trajectory(HILL, **options)
+    rebuilt = Trajectory(**json.loads(json.dumps(original.arguments(), allow_nan=False)))
+    assert rebuilt.arguments() == original.arguments()
+    assert all(map(np.array_equal, rebuilt.pieces, original.pieces))

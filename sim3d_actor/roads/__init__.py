@@ -1,0 +1,1 @@
+"""Lanes, their markings and the pavement under them, in metres with z up."""
