@@ -14,15 +14,15 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 
 from sim3d_actor import limits
-from sim3d_actor.driving import checks
 from sim3d_actor.driving.actor import DrivingActor
 from sim3d_actor.driving.barrier import BarrierSegment
-from sim3d_actor.driving.pavement import HEADROOM
 from sim3d_actor.driving.poses import EgoFrame
 from sim3d_actor.errors import Sim3dError, unknown
-from sim3d_actor.geometry.files import as_path
-from sim3d_actor.scene import rotations
+from sim3d_actor.roads.pavement import HEADROOM
 from sim3d_actor.scene.actor import Actor
+from sim3d_actor.spatial import rotations
+from sim3d_actor.validation.numbers import number, one_each
+from sim3d_actor.validation.paths import as_path
 
 if TYPE_CHECKING:
     from sim3d_actor.driving.scenario import DrivingScenario
@@ -108,9 +108,9 @@ class PlanView(View):
             ylabel="X (m)",
             aspect="equal",
             adjustable="datalim",
-            xinverted=True,
             facecolor=_BACKGROUND,
         )
+        axes.xaxis.set_inverted(True)
         axes.autoscale_view()
 
     def update(self) -> None:
@@ -147,9 +147,9 @@ class ChaseView(View):
         if not isinstance(ego, DrivingActor):
             raise Sim3dError("a chase view follows a driving actor")
         behind = (ego._spec.center - max(2.5 * ego.length, 6), 0) if view_location is None else view_location
-        above = checks.number("view_height", 2.5 * ego.height if view_height is None else view_height)
-        self.ego, self._eye = ego, np.append(checks.one_each("view_location", behind, 2, "axis"), above)
-        pitch = np.radians([[0, checks.number("view_pitch", view_pitch), 0]])
+        above = number("view_height", 2.5 * ego.height if view_height is None else view_height)
+        self.ego, self._eye = ego, np.append(one_each("view_location", behind, 2, "axis"), above)
+        pitch = np.radians([[0, number("view_pitch", view_pitch), 0]])
         self._camera = rotations.to_matrix(rotations.from_euler(pitch))[0]
         super().__init__(scenario, path, axes)
 
@@ -188,7 +188,7 @@ def animate(
     scenario: DrivingScenario, path: Any, chase: DrivingActor | None, fps: float, options: dict[str, Any]
 ) -> None:
     steps = scenario._steps_of_a_run("animate")
-    stride = max(1, round(1 / (checks.number("fps", fps, 0.01, 100) * scenario.sample_time)))
+    stride = max(1, round(1 / (number("fps", fps, 0.01, 100) * scenario.sample_time)))
     limits.check("frames (a lower fps gives fewer)", steps // stride, limits.ANIMATION_FRAMES)
     if not (kind := _WRITERS.get(as_path(path).suffix.lower())):
         raise unknown("type of animation", as_path(path).suffix, _WRITERS)
