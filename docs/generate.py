@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from sim3d_actor.scene.coordinates import AXES, NAMES
 from sim3d_actor.scene.fields import Change
 from sim3d_actor.scene.properties import PROPERTIES
+from sim3d_actor.spatial.coordinates import AXES, NAMES
 
 DOCS = Path(__file__).parent
 SECTIONS = {

@@ -11,9 +11,9 @@ from sim3d_actor.gazebo.embedded import EmbeddedServer
 from sim3d_actor.gazebo.signals import temporary_folder
 from sim3d_actor.gazebo.system import System
 from sim3d_actor.gazebo.window import Clicks, Window, check_display
-from sim3d_actor.scene.fields import positive_number
 from sim3d_actor.scene.scene import Scene
 from sim3d_actor.stepping import Stepper
+from sim3d_actor.validation.numbers import positive_number
 
 
 class Engine:

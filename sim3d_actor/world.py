@@ -17,13 +17,13 @@ from sim3d_actor.events.picking import pick_along, pick_at
 from sim3d_actor.events.types import ClickEvent
 from sim3d_actor.scene import transforms
 from sim3d_actor.scene.actor import Actor
-from sim3d_actor.scene.coordinates import NAMES, Quantity, system_index
-from sim3d_actor.scene.fields import positive_number
 from sim3d_actor.scene.group import Group
 from sim3d_actor.scene.properties import Properties
 from sim3d_actor.scene.scene import Scene
 from sim3d_actor.scene.script import Script
 from sim3d_actor.scene.table import FOREIGN_COLLISION, FOREIGN_MODEL
+from sim3d_actor.spatial.coordinates import NAMES, Quantity, system_index
+from sim3d_actor.validation.numbers import positive_number
 
 if TYPE_CHECKING:
     from sim3d_actor.engine import Engine

@@ -7,9 +7,14 @@ import pytest
 
 PACKAGE = Path(__file__).parents[1] / "sim3d_actor"
 LAYERS = [
-    {"errors", "limits"},
+    {"errors", "limits", "releases"},
+    {"validation"},
+    {"spatial"},
     {"geometry"},
-    {"scene"},
+    {"importers"},
+    {"formats"},
+    {"paths"},
+    {"scene", "roads"},
     {"gazebo", "events", "driving"},
     {"stepping"},
     {"engine"},

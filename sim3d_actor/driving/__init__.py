@@ -3,12 +3,12 @@
 from sim3d_actor.driving.actor import ActorProfile, DrivingActor
 from sim3d_actor.driving.barrier import Barrier
 from sim3d_actor.driving.lane_view import LaneBoundary
-from sim3d_actor.driving.lanes import LaneMarking, LaneSpec
 from sim3d_actor.driving.poses import ActorPose, road_boundaries_to_ego, targets_to_ego, targets_to_scenario
 from sim3d_actor.driving.road import Road
 from sim3d_actor.driving.scenario import DrivingScenario
-from sim3d_actor.driving.trajectory import Trajectory
 from sim3d_actor.driving.vehicle import Vehicle
+from sim3d_actor.paths.trajectory import Trajectory
+from sim3d_actor.roads.lanes import LaneMarking, LaneSpec
 
 __all__ = [
     "ActorPose",

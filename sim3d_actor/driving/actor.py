@@ -8,17 +8,20 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from sim3d_actor.driving import checks, lane_view, poses
+from sim3d_actor.driving import lane_view, poses
 from sim3d_actor.driving.poses import ActorPose, EgoFrame, States
 from sim3d_actor.driving.road import Road
 from sim3d_actor.driving.spec import ActorSpec
-from sim3d_actor.driving.trajectory import DEFAULT_JERK, DEFAULT_SPEED, Trajectory
 from sim3d_actor.errors import Sim3dError, unknown
 from sim3d_actor.geometry.color import parse_color
+from sim3d_actor.paths.trajectory import DEFAULT_JERK, DEFAULT_SPEED, Trajectory
 from sim3d_actor.scene.actor import Actor
-from sim3d_actor.scene.coordinates import Quantity, system_index
-from sim3d_actor.scene.fields import Vector, read_only
+from sim3d_actor.scene.fields import Vector
 from sim3d_actor.scene.properties import PROPERTIES
+from sim3d_actor.spatial.angles import wrapped_degrees
+from sim3d_actor.spatial.coordinates import Quantity, system_index
+from sim3d_actor.validation.arrays import read_only
+from sim3d_actor.validation.numbers import number, numbers
 
 if TYPE_CHECKING:
     from sim3d_actor.driving.scenario import DrivingScenario
@@ -151,9 +154,9 @@ class DrivingActor(Actor):
         """Return dBsm in directions given in degrees. It is linear in dBsm, and constant past the edges."""
         from scipy.ndimage import map_coordinates
 
-        azimuth = checks.wrapped(checks.numbers("azimuth", azimuth))
+        azimuth = wrapped_degrees(numbers("azimuth", azimuth))
         axes = (
-            (checks.numbers("elevation", elevation, -90, 90), self.rcs_elevation_angles),
+            (numbers("elevation", elevation, -90, 90), self.rcs_elevation_angles),
             (azimuth, self.rcs_azimuth_angles),
         )
         try:
@@ -194,7 +197,7 @@ class DrivingActor(Actor):
 
     def target_poses(self, max_range: float = np.inf) -> list[ActorPose]:
         """Return the other actors and barrier segments that are present, up to `max_range` metres away."""
-        max_range = checks.number("max_range", max_range, 0, np.inf)
+        max_range = number("max_range", max_range, 0, np.inf)
         seen = self._seen([actor for actor in self._scenario._present() if actor is not self])
         return [pose for pose in seen if pose.position @ pose.position <= max_range**2]
 
@@ -246,7 +249,7 @@ class DrivingActor(Actor):
 
     def road_mesh(self, max_radius: float = 120.0) -> Triangles:
         """Return the triangles of road that come within `max_radius` metres, as seen from above."""
-        radius, position = checks.number("max_radius", max_radius, 0), self.pose.position
+        radius, position = number("max_radius", max_radius, 0), self.pose.position
         nearby = [road.pavement.around(position, radius) for road in self._scenario.roads]
         vertices, faces = np.unique(
             np.concatenate([np.zeros((0, 3, 3)), *nearby]).reshape(-1, 3), axis=0, return_inverse=True
@@ -300,18 +303,17 @@ class DrivingActor(Actor):
         result = {}
         if own.keys() & _ANGLES:
             angles = [
-                checks.number(name, own.pop(name, old))
-                for name, old in zip(_ANGLES, self._angles(), strict=True)
+                number(name, own.pop(name, old)) for name, old in zip(_ANGLES, self._angles(), strict=True)
             ]
-            result["rotation"] = converted(Quantity.ANGULAR, checks.wrapped(np.array(angles)))
+            result["rotation"] = converted(Quantity.ANGULAR, wrapped_degrees(np.array(angles)))
         for name in own.keys() & _ALIASES.keys():
             value = own.pop(name)
             if name == "plot_color":
-                value = checks.numbers(name, parse_color(value), 0, 1)
+                value = numbers(name, parse_color(value), 0, 1)
             elif name == "class_id":
-                if (value := checks.number(name, value, 0, 255)) % 1:
+                if (value := number(name, value, 0, 255)) % 1:
                     raise Sim3dError(f"class_id must be a whole number, not {value:g}")
-            elif (value := checks.numbers(name, value).ravel()).shape == (3,):
+            elif (value := numbers(name, value).ravel()).shape == (3,):
                 value = converted(Quantity.LINEAR, value)
             else:
                 raise Sim3dError(f"{name} must be 3 numbers, not {len(value)}")
@@ -322,4 +324,4 @@ class DrivingActor(Actor):
         return read_only(field.read(*self._locate(), ISO8855)[0])
 
     def _angles(self) -> list[float]:
-        return checks.wrapped(self._in_iso(Actor.rotation).round(12) + 0.0).tolist()
+        return wrapped_degrees(self._in_iso(Actor.rotation).round(12) + 0.0).tolist()

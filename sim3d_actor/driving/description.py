@@ -6,19 +6,21 @@ from collections.abc import Callable, Mapping
 from dataclasses import fields
 from typing import Any, TypeVar
 
-from sim3d_actor.driving import checks
 from sim3d_actor.driving.actor import DrivingActor
-from sim3d_actor.driving.lanes import LaneMarking, LaneSpec
 from sim3d_actor.driving.scenario import DrivingScenario
 from sim3d_actor.driving.vehicle import Vehicle
 from sim3d_actor.errors import Sim3dError, unknown
+from sim3d_actor.formats.keys import fold
+from sim3d_actor.formats.mesh_arrays import mesh_arrays
+from sim3d_actor.formats.section import Section
+from sim3d_actor.formats.top_level import read_document
 from sim3d_actor.geometry.mesh import Mesh
+from sim3d_actor.roads.lanes import LaneMarking, LaneSpec
 from sim3d_actor.scene.actor import Actor
 from sim3d_actor.scene.description import apply_properties
-from sim3d_actor.scene.document import read_document
 from sim3d_actor.scene.plans import ENTRY_KEYS
-from sim3d_actor.scene.section import Section, fold
-from sim3d_actor.scene.values import ValueReader, extra_attributes, mesh_arrays
+from sim3d_actor.scene.values import ValueReader, extra_attributes
+from sim3d_actor.validation.choices import choice
 
 T = TypeVar("T")
 _ROAD_KEYS = ("centers", "width", "lanes", "bank_angle")
@@ -74,7 +76,7 @@ class _Builder:
     def actor(self, entry: Section) -> None:
         key = next((key for key in entry if fold(key) == "type"), "type")
         with entry.located(key):
-            is_vehicle = checks.choice("type", entry.get(key, "actor"), ("actor", "vehicle")) == "vehicle"
+            is_vehicle = choice("type", entry.get(key, "actor"), ("actor", "vehicle")) == "vehicle"
         kind, add = (Vehicle, self.scenario.vehicle) if is_vehicle else (DrivingActor, self.scenario.actor)
         entry = entry.matched(("type", *_MOTIONS, *_settings(kind), *ENTRY_KEYS), "property")
         actor = self._call(add, entry, without=("type", *_MOTIONS, *_ATTACHMENTS))

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim3d_actor.driving import checks
-from sim3d_actor.driving.lanes import LINES
 from sim3d_actor.driving.poses import ActorPose, EgoFrame
 from sim3d_actor.driving.road import Road
+from sim3d_actor.roads.lanes import LINES
+from sim3d_actor.validation.choices import choice
+from sim3d_actor.validation.numbers import TINY, numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,14 +56,14 @@ def place_of(pose: ActorPose, roads: Sequence[Road]) -> Place | None:
 def lane_boundaries(
     pose: ActorPose, roads: Sequence[Road], x_distance: Any, location_type: str, all_boundaries: bool
 ) -> list[LaneBoundary]:
-    distances = checks.numbers("x_distance", x_distance).ravel()
-    inner = checks.choice("location_type", location_type, ("center", "inner")) == "inner"
+    distances = numbers("x_distance", x_distance).ravel()
+    inner = choice("location_type", location_type, ("center", "inner")) == "inner"
     if (place := place_of(pose, roads)) is None or place.lane is None:
         return []
     lanes, path, frame = place.road.lanes, place.road.pavement.path, EgoFrame(pose)
     sense = 1 if np.cos(place.turn) >= 0 else -1
     stations = place.station + sense * distances
-    off_road = (abs(stations - path.length / 2) > path.length / 2 + checks.TINY) & (not path.closed)
+    off_road = (abs(stations - path.length / 2) > path.length / 2 + TINY) & (not path.closed)
     centre = path.at(np.where(off_road, np.nan, stations))
     heading = float(np.degrees(np.angle(sense * np.exp(1j * place.turn))))
 

@@ -5,8 +5,8 @@ from functools import cache, lru_cache
 import numpy as np
 
 from sim3d_actor.geometry.mesh import Mesh
+from sim3d_actor.geometry.meshing import faceted
 from sim3d_actor.geometry.shape import Shape, make_shape
-from sim3d_actor.geometry.surfaces import faceted
 
 _GROUND_CLEARANCE = 0.14  # of a car's height
 

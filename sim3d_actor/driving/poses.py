@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from sim3d_actor.driving import checks
 from sim3d_actor.errors import Sim3dError
-from sim3d_actor.scene import placement, rotations
+from sim3d_actor.scene import placement
+from sim3d_actor.spatial import rotations
+from sim3d_actor.spatial.angles import wrapped_degrees
+from sim3d_actor.validation.numbers import numbers
 
 if TYPE_CHECKING:
     from sim3d_actor.driving.actor import DrivingActor
@@ -60,14 +62,14 @@ class States(NamedTuple):
             rows = [(p.position, p.velocity, (p.roll, p.pitch, p.yaw), p.angular_velocity) for p in poses]
         except AttributeError:
             raise Sim3dError("a pose must be an ActorPose or a driving actor") from None
-        if (values := checks.numbers("a pose's vectors", rows)).shape[1:] != (4, 3):
+        if (values := numbers("a pose's vectors", rows)).shape[1:] != (4, 3):
             raise Sim3dError("a pose's vectors must have 3 numbers each")
         position, velocity, angles, angular_velocity = np.array(values).swapaxes(0, 1)
         return States(position, velocity, np.radians(angles), np.radians(angular_velocity))
 
     def as_poses(self, owners: Sequence[Any]) -> list[ActorPose]:
         """`owners` gives each row's ids and name."""
-        angles = checks.wrapped(np.degrees(self.angles).round(12) + 0.0).tolist()
+        angles = wrapped_degrees(np.degrees(self.angles).round(12) + 0.0).tolist()
         rows = zip(
             owners, self.position, self.velocity, angles, np.degrees(self.angular_velocity), strict=True
         )
@@ -133,7 +135,7 @@ def targets_to_scenario(poses: Iterable[ActorPose], ego: DrivingActor | ActorPos
 
 def road_boundaries_to_ego(boundaries: Iterable[Any], ego: DrivingActor | ActorPose) -> list[np.ndarray]:
     """Return lines in the scenario, N×3 each, in the axes of `ego`."""
-    lines = [checks.numbers("a boundary", line) for line in boundaries]
+    lines = [numbers("a boundary", line) for line in boundaries]
     if any(line.shape[1:] != (3,) for line in lines):
         raise Sim3dError("boundaries must be a list of N×3 arrays")
     return list(map(EgoFrame(ego).points, lines))

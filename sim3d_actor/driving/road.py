@@ -7,16 +7,17 @@ from typing import Any
 import numpy as np
 
 from sim3d_actor import limits
-from sim3d_actor.driving import checks
-from sim3d_actor.driving.lanes import LaneMarking, LaneSpec
-from sim3d_actor.driving.path import Path
-from sim3d_actor.driving.pavement import Pavement, strip_faces
 from sim3d_actor.errors import Sim3dError
 from sim3d_actor.geometry.mesh import Mesh
 from sim3d_actor.geometry.shape import Shape
 from sim3d_actor.geometry.texture import Texture
+from sim3d_actor.paths.clothoid_path import ClothoidPath
+from sim3d_actor.paths.waypoints import route
+from sim3d_actor.roads.lanes import LaneMarking, LaneSpec
+from sim3d_actor.roads.pavement import Pavement, strip_faces
 from sim3d_actor.scene.actor import Actor
 from sim3d_actor.scene.fields import Property
+from sim3d_actor.validation.numbers import number, one_each
 
 DEFAULT_WIDTH = 6.0  # m
 ASPHALT = 0.3  # its shade of grey
@@ -51,11 +52,11 @@ class Road(Actor):
     ) -> None:
         if width is not None and lanes is not None:
             raise Sim3dError("a road takes width or lanes, not both: lanes decide its width")
-        self._road_id, self._centers = road_id, checks.route("centers", centers)
+        self._road_id, self._centers = road_id, route("centers", centers)
         self._lanes = lanes if lanes is None or isinstance(lanes, LaneSpec) else LaneSpec(lanes)
         width = self._lanes.road_width if self._lanes else DEFAULT_WIDTH if width is None else width
-        self._width = checks.number("width", width, 0.01, limits.ROAD_LENGTH)
-        self._bank_angle = checks.one_each("bank_angle", bank_angle, len(self._centers), "centre", -89, 89)
+        self._width = number("width", width, 0.01, limits.ROAD_LENGTH)
+        self._bank_angle = one_each("bank_angle", bank_angle, len(self._centers), "centre", -89, 89)
         self.pavement = Pavement(fixed_path(self._centers, self._bank_angle), self._width)
         self._gaps: dict[tuple[float, Pavement], np.ndarray] = {}  # by a line's offset and the other road
         vertices = self.pavement.vertices
@@ -88,8 +89,8 @@ class Road(Actor):
         scene, _ = self._locate()
         if stale := self.markings:
             scene.remove(stale)
-        for number, (color, lines) in enumerate(by_color.items(), 1):
-            name, shape = f"{self.name[:180]}_markings{number}", Shape.from_mesh(Mesh.join(lines))
+        for index, (color, lines) in enumerate(by_color.items(), 1):
+            name, shape = f"{self.name[:180]}_markings{index}", Shape.from_mesh(Mesh.join(lines))
             scene.add(
                 Paint(name, shape=shape, color=color, label=self.label, collisions=False, **_FIXED), self
             )
@@ -118,9 +119,9 @@ class Road(Actor):
         super()._assign(field, value, *system)
 
 
-def fixed_path(centers: np.ndarray, bank_angle: np.ndarray) -> Path:
+def fixed_path(centers: np.ndarray, bank_angle: np.ndarray) -> ClothoidPath:
     """Return the path of a road or a barrier."""
-    path = Path(centers, np.radians(bank_angle))
+    path = ClothoidPath(centers, np.radians(bank_angle))
     limits.check("metres of road or barrier", round(path.length), limits.ROAD_LENGTH)
     return path
 

@@ -10,18 +10,20 @@ from weakref import WeakSet
 import numpy as np
 
 from sim3d_actor import limits
-from sim3d_actor.driving import checks, pavement, poses
+from sim3d_actor.driving import poses
 from sim3d_actor.driving.actor import ActorProfile, DrivingActor, Triangles
 from sim3d_actor.driving.barrier import Barrier, build_barrier
-from sim3d_actor.driving.pieces import MOMENT
 from sim3d_actor.driving.road import Road
 from sim3d_actor.driving.traffic import Traffic, Trip
-from sim3d_actor.driving.trajectory import Trajectory
 from sim3d_actor.driving.vehicle import Vehicle
 from sim3d_actor.errors import Sim3dError
 from sim3d_actor.geometry.mesh import Mesh
+from sim3d_actor.paths.polynomial_pieces import MOMENT
+from sim3d_actor.paths.trajectory import Trajectory
+from sim3d_actor.roads import pavement
 from sim3d_actor.scene.actor import Actor
 from sim3d_actor.scene.scene import Scene
+from sim3d_actor.validation.numbers import TINY, number
 
 A = TypeVar("A", bound=DrivingActor)
 COLOR_ORDER = (
@@ -234,7 +236,7 @@ class DrivingScenario:
 
     @sample_time.setter
     def sample_time(self, value: float) -> None:
-        self._sample_time = checks.number("sample_time", value, checks.TINY)
+        self._sample_time = number("sample_time", value, TINY)
         self._counted_from, self._steps = self._time, 0
 
     @property
@@ -243,7 +245,7 @@ class DrivingScenario:
 
     @stop_time.setter
     def stop_time(self, value: float) -> None:
-        value = checks.number("stop_time", value, checks.TINY, np.inf)
+        value = number("stop_time", value, TINY, np.inf)
         for actor in self.actors:
             actor._spec.check_stop_time(value)
         self._stop_time = value

@@ -6,10 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from sim3d_actor.driving import checks, meshes
+from sim3d_actor.driving import meshes
 from sim3d_actor.errors import Sim3dError
 from sim3d_actor.geometry.mesh import Mesh
 from sim3d_actor.geometry.shape import Shape
+from sim3d_actor.validation.choices import choice
+from sim3d_actor.validation.numbers import TINY, number, numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,12 +29,12 @@ class ActorSpec:
     def __post_init__(self) -> None:
         values = vars(self)
         for name in ("length", "width", "height"):
-            values[name] = checks.number(name, values[name], 1e-3)
+            values[name] = number(name, values[name], 1e-3)
         values["mesh"] = _mesh(self.mesh)
         values["entry_time"], values["exit_time"] = _visits(self.entry_time, self.exit_time)
         for name, reach in (("rcs_azimuth_angles", 180), ("rcs_elevation_angles", 90)):
-            values[name] = _ascending(name, checks.numbers(name, values[name], -reach, reach))
-        pattern = checks.numbers("rcs_pattern", self.rcs_pattern)
+            values[name] = _ascending(name, numbers(name, values[name], -reach, reach))
+        pattern = numbers("rcs_pattern", self.rcs_pattern)
         shape = len(self.rcs_elevation_angles), len(self.rcs_azimuth_angles)
         if pattern.size != 1 and np.atleast_2d(pattern).shape != shape:
             raise Sim3dError(
@@ -76,24 +78,22 @@ class VehicleSpec(ActorSpec):
     def __post_init__(self) -> None:
         super().__post_init__()
         vars(self).update(
-            wheelbase=checks.number("wheelbase", self.wheelbase, 1e-3),
-            rear_overhang=checks.number("rear_overhang", self.rear_overhang),
+            wheelbase=number("wheelbase", self.wheelbase, 1e-3),
+            rear_overhang=number("rear_overhang", self.rear_overhang),
         )
 
     def changed(self, values: Mapping[str, Any]) -> Self:
         """The front overhang takes up any change. If it is given itself, something that is not given does."""
         values = dict(values)
         if "front_overhang" in values:
-            front = checks.number("front_overhang", values.pop("front_overhang"))
+            front = number("front_overhang", values.pop("front_overhang"))
             parts = ("wheelbase", "length", "rear_overhang")
-            wheelbase, length, rear = (
-                checks.number(name, values.get(name, vars(self)[name])) for name in parts
-            )
+            wheelbase, length, rear = (number(name, values.get(name, vars(self)[name])) for name in parts)
             spare = length - front - wheelbase - rear
             solved = dict(zip(parts, (wheelbase + spare, length - spare, rear + spare), strict=True))
             if free := [name for name in parts if name not in values]:
                 values[free[0]] = round(solved[free[0]], 12)
-            elif abs(spare) > checks.TINY:
+            elif abs(spare) > TINY:
                 raise Sim3dError(
                     f"length must be the wheelbase plus both overhangs, {length - spare:g}, not {length:g}"
                 )
@@ -129,7 +129,7 @@ class VehicleSpec(ActorSpec):
 
 def _mesh(value: Any) -> Mesh | str:
     if isinstance(value, str):
-        return checks.choice("mesh", value, meshes.BUILT_IN)
+        return choice("mesh", value, meshes.BUILT_IN)
     if isinstance(value, Mapping) and value.keys() == {"vertices", "faces"}:
         return Mesh(**value)
     if isinstance(value, tuple | list) and len(value) == 2:
@@ -149,8 +149,8 @@ def _ascending(name: str, values: np.ndarray) -> np.ndarray:
 
 
 def _visits(entry_time: Any, exit_time: Any) -> tuple[Any, Any]:
-    entries = _ascending("entry_time", checks.numbers("entry_time", entry_time, 0))
-    exits = _ascending("exit_time", checks.numbers("exit_time", exit_time, 0, np.inf))
+    entries = _ascending("entry_time", numbers("entry_time", entry_time, 0))
+    exits = _ascending("exit_time", numbers("exit_time", exit_time, 0, np.inf))
     if len(entries) != len(exits):
         raise Sim3dError(
             f"entry_time and exit_time must have the same length, not {len(entries)} and {len(exits)}; "

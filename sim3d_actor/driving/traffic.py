@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sim3d_actor.driving.actor import DrivingActor
-from sim3d_actor.driving.pieces import MOMENT, Playback
-from sim3d_actor.driving.trajectory import (
+from sim3d_actor.driving.vehicle import Vehicle
+from sim3d_actor.paths.playback import Playback
+from sim3d_actor.paths.polynomial_pieces import MOMENT
+from sim3d_actor.paths.trajectory import (
     ANGLES,
     ANGULAR_VELOCITY,
     CURVATURE,
@@ -16,10 +18,9 @@ from sim3d_actor.driving.trajectory import (
     VELOCITY,
     Trajectory,
 )
-from sim3d_actor.driving.vehicle import Vehicle
-from sim3d_actor.scene import rotations
 from sim3d_actor.scene.actor import Actor
 from sim3d_actor.scene.scene import Scene
+from sim3d_actor.spatial import rotations
 
 
 class Trip(NamedTuple):

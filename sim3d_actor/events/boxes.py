@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sim3d_actor.scene import rotations
 from sim3d_actor.scene.motion import Sweep
+from sim3d_actor.spatial import rotations
 
 SKIN = 1e-5  # m taken off each shape, so that two which merely touch do not overlap
 _CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(9, 3)  # outer product -> cross product

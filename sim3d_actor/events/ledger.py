@@ -7,9 +7,9 @@ import numpy as np
 
 from sim3d_actor.events.types import Event, HitEvent, OverlapEvent, Vector
 from sim3d_actor.scene.actor import Actor
-from sim3d_actor.scene.coordinates import Quantity
 from sim3d_actor.scene.scene import Scene
 from sim3d_actor.scene.touch import Touch
+from sim3d_actor.spatial.coordinates import Quantity
 
 _FLICKER = 0.015  # s; a contact that is back this soon never ended, or its body was rebuilt
 _CHATTER = 0.1  # s; nor is one that is back this soon a new hit, if it is gentle

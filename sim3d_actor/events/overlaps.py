@@ -11,12 +11,12 @@ from sim3d_actor.events.crossing import Track, changes
 from sim3d_actor.scene.actor import Actor
 from sim3d_actor.scene.fields import Change
 from sim3d_actor.scene.motion import Motion
-from sim3d_actor.scene.poses import Poses
-from sim3d_actor.scene.proximity import Neighbours
 from sim3d_actor.scene.roles import roles
-from sim3d_actor.scene.rotations import lengths
 from sim3d_actor.scene.scene import Scene
 from sim3d_actor.scene.touch import Touch
+from sim3d_actor.spatial.broad_phase import Neighbours
+from sim3d_actor.spatial.poses import Poses
+from sim3d_actor.spatial.vectors import lengths
 
 if TYPE_CHECKING:
     from sim3d_actor.events.volumes import Volume
@@ -133,7 +133,7 @@ class OverlapTracker:
         detours = np.zeros(len(scene.table))
         detours[list(self._bounces)] = [bounce.detour for bounce in self._bounces.values()]
         radii = self._reach + self._motion.furthest_travel(self._rows) + detours[self._rows]
-        pairs = np.sort(self._neighbours.touching(now.position.take(self._rows, axis=0), radii), axis=0)
+        pairs = np.sort(self._neighbours.intersecting(now.position.take(self._rows, axis=0), radii), axis=0)
         if not pairs.size:
             return {}
         sides = pairs.ravel()  # every first side, then every second

@@ -4,9 +4,9 @@ import numpy as np
 
 from sim3d_actor.events.rays import crossings
 from sim3d_actor.geometry.shape import Shape
-from sim3d_actor.scene import rotations
 from sim3d_actor.scene.looks import is_visible
 from sim3d_actor.scene.scene import Scene
+from sim3d_actor.spatial import rotations
 
 POINT_TOLERANCE = 0.1  # m; a viewer works out a clicked point from its depth buffer, so only roughly
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from sim3d_actor.events.boxes import SKIN
 from sim3d_actor.events.rays import crossings
-from sim3d_actor.geometry.arrays import Vector
 from sim3d_actor.geometry.shape import Shape
+from sim3d_actor.spatial.vectors import Vector
 
 _ANY_CONTACT = fcl.CollisionRequest()
 _ALL_CONTACTS = fcl.CollisionRequest(num_max_contacts=16, enable_contact=True)

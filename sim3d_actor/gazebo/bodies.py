@@ -15,13 +15,14 @@ from sim3d_actor.gazebo.components import (
     xyz,
 )
 from sim3d_actor.gazebo.solids import REACH, Solid, Solids
-from sim3d_actor.scene import placement, rotations
+from sim3d_actor.geometry.mass_properties import inertia_per_kilogram
+from sim3d_actor.scene import placement
 from sim3d_actor.scene.actor import Actor
-from sim3d_actor.scene.inertia import inertia_per_kilogram
 from sim3d_actor.scene.motion import Motion
-from sim3d_actor.scene.poses import Poses
 from sim3d_actor.scene.roles import Roles
 from sim3d_actor.scene.scene import Scene
+from sim3d_actor.spatial import rotations
+from sim3d_actor.spatial.poses import Poses
 
 # The columns of a body's state are position, quaternion, linear and angular velocity.
 _SANE = np.repeat([REACH, 2, 1e6, 1e5], [3, 4, 3, 3])

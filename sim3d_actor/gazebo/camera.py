@@ -20,7 +20,7 @@ from sim3d_actor.errors import Sim3dError
 from sim3d_actor.gazebo.embedded import EmbeddedServer
 from sim3d_actor.gazebo.foreign import OUR_PREFIX
 from sim3d_actor.limits import TEXTURE_SIDE
-from sim3d_actor.scene.fields import positive_number
+from sim3d_actor.validation.numbers import positive_number
 
 _MODEL = """<sdf version="1.12"><model name="camera"><static>true</static><pose>{pose}</pose>
 <link name="link"><sensor name="sensor" type="{kind}"><topic>{topic}</topic><update_rate>0</update_rate>

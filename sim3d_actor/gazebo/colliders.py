@@ -12,11 +12,12 @@ from sim3d_actor.gazebo.foreign import ForeignModels
 from sim3d_actor.gazebo.solids import REACH, Solid, Solids
 from sim3d_actor.scene.actor import Actor
 from sim3d_actor.scene.motion import TOP_SPEED, Motion, Sweep
-from sim3d_actor.scene.poses import Poses
-from sim3d_actor.scene.proximity import touching_spheres
 from sim3d_actor.scene.roles import Roles
-from sim3d_actor.scene.rotations import IDENTITY, lengths
 from sim3d_actor.scene.scene import Scene
+from sim3d_actor.spatial.broad_phase import intersecting_spheres
+from sim3d_actor.spatial.poses import Poses
+from sim3d_actor.spatial.rotations import IDENTITY
+from sim3d_actor.spatial.vectors import lengths
 
 _MARGIN = 0.25  # m around a body, beyond where its speed can take it
 _ACCELERATION = 20.0  # m/s² allowed for gravity and for a robot's drive, which tell over a long step
@@ -104,7 +105,9 @@ class Colliders:
         centres = np.concatenate([sweep.start.position, position[movers]])
         ranges = size + speed * seconds + struck + _MARGIN
         radii = np.concatenate([motion.reach(self._scripted) + travel, ranges])
-        reached, _ = touching_spheres(centres, radii, np.arange(len(near)), np.arange(len(near), len(radii)))
+        reached, _ = intersecting_spheres(
+            centres, radii, np.arange(len(near)), np.arange(len(near), len(radii))
+        )
         near[reached] = True
         return near
 

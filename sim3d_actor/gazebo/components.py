@@ -9,7 +9,7 @@ import numpy as np
 import orjson
 
 from sim3d_actor.gazebo import doors
-from sim3d_actor.scene import rotations
+from sim3d_actor.spatial import rotations
 
 TAG = b"-"  # the value of a component that holds no data
 ORIGIN = b"0 0 0 0 0 0"

@@ -12,8 +12,8 @@ from sim3d_actor.gazebo import doors
 from sim3d_actor.gazebo.partition import Partition
 from sim3d_actor.gazebo.signals import Deferral, kept_from_gazebo
 from sim3d_actor.gazebo.system import System
-from sim3d_actor.geometry.files import as_path
-from sim3d_actor.geometry.importers.sources import Sources
+from sim3d_actor.importers.sources import Sources
+from sim3d_actor.validation.paths import as_path
 
 BUILT_IN_WORLD = Path(__file__).with_name("built_in.sdf")
 SYSTEM_LIBRARY = Path(doors.__file__).with_name("libsim3d-actor-system.so")

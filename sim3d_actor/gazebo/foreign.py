@@ -14,10 +14,10 @@ from sim3d_actor.scene import placement
 from sim3d_actor.scene.actor import Actor
 from sim3d_actor.scene.fields import Change
 from sim3d_actor.scene.names import SCOPE
-from sim3d_actor.scene.poses import Poses
 from sim3d_actor.scene.properties import Properties
 from sim3d_actor.scene.scene import Scene
 from sim3d_actor.scene.table import FOREIGN_COLLISION, FOREIGN_LINK, FOREIGN_MODEL
+from sim3d_actor.spatial.poses import Poses
 
 OUR_PREFIX = f"sim3d{SCOPE}"  # of helper models, such as the snapshot camera
 _STATIC_PER_STEP = 64  # static models seldom move, so in a large world they are looked at in turns

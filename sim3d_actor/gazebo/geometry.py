@@ -9,13 +9,13 @@ from gz.msgs.geometry_pb2 import Geometry
 
 from sim3d_actor.errors import Sim3dError
 from sim3d_actor.gazebo.components import vector_values, xyz
-from sim3d_actor.geometry.arrays import Vector
 from sim3d_actor.geometry.assets import Assets
-from sim3d_actor.geometry.importers import read_as_gazebo_does
-from sim3d_actor.geometry.importers.sources import Sources
-from sim3d_actor.geometry.kinds import polyline_solid
+from sim3d_actor.geometry.built_in.extruded import polyline_solid
 from sim3d_actor.geometry.mesh import Mesh
 from sim3d_actor.geometry.shape import Primitive, Shape, make_shape
+from sim3d_actor.importers.model_file import read_as_gazebo_does
+from sim3d_actor.importers.sources import Sources
+from sim3d_actor.spatial.vectors import Vector
 
 _PLANE_SIDE = 2100.0  # m; DART too stands a box of this side in for a plane
 

@@ -12,8 +12,8 @@ from sim3d_actor.gazebo.contacts import Contacts
 from sim3d_actor.gazebo.geometry import to_geometry
 from sim3d_actor.geometry.assets import Assets
 from sim3d_actor.scene.actor import Actor
-from sim3d_actor.scene.poses import Poses
 from sim3d_actor.scene.scene import Scene
+from sim3d_actor.spatial.poses import Poses
 
 REACH = 1e7  # m from the origin; further out, the collision library aborts the process
 # The physics system takes `static` only from a model's SDF.

@@ -8,11 +8,11 @@ from gz.msgs.material_pb2 import Material
 from gz.msgs.visual_pb2 import Visual
 
 from sim3d_actor.gazebo.geometry import to_geometry
-from sim3d_actor.geometry.arrays import Vector
 from sim3d_actor.geometry.assets import Assets
 from sim3d_actor.geometry.drawing import Drawing
 from sim3d_actor.scene.looks import drawings
 from sim3d_actor.scene.scene import Scene
+from sim3d_actor.spatial.vectors import Vector
 
 
 class Picture(NamedTuple):

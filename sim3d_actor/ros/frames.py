@@ -8,12 +8,12 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from tf2_msgs.msg import TFMessage
 
 from sim3d_actor.ros.settings import Settings
-from sim3d_actor.scene import rotations
-from sim3d_actor.scene.coordinates import ALIASES, NAMES, WORLD_FRAME
 from sim3d_actor.scene.fields import Change
-from sim3d_actor.scene.poses import Poses
 from sim3d_actor.scene.scene import Scene
 from sim3d_actor.scene.table import FOREIGN_COLLISION
+from sim3d_actor.spatial import rotations
+from sim3d_actor.spatial.coordinates import ALIASES, NAMES, WORLD_FRAME
+from sim3d_actor.spatial.poses import Poses
 
 
 class PackedTransforms:

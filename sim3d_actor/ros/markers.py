@@ -16,7 +16,7 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from sim3d_actor.geometry.drawing import Drawing
-from sim3d_actor.geometry.maps import colors_at
+from sim3d_actor.geometry.image_baking import colors_at
 from sim3d_actor.geometry.mesh import Mesh
 from sim3d_actor.geometry.texture import Texture
 from sim3d_actor.ros.frames import Frames

@@ -10,7 +10,7 @@ from std_msgs.msg import Header
 
 import sim3d_actor.msg as msg
 from sim3d_actor.events.types import Event, HitEvent, OverlapEvent
-from sim3d_actor.scene.coordinates import Quantity, system_index
+from sim3d_actor.spatial.coordinates import Quantity, system_index
 
 
 def stamp(seconds: float) -> Time:

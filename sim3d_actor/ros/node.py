@@ -20,7 +20,7 @@ from sim3d_actor.ros.outbox import Outbox
 from sim3d_actor.ros.pacing import Pacer
 from sim3d_actor.ros.services import Services
 from sim3d_actor.ros.settings import Settings
-from sim3d_actor.scene.coordinates import Quantity
+from sim3d_actor.spatial.coordinates import Quantity
 from sim3d_actor.world import World
 
 _REPEAT = 0.25  # s between repeats of clock, TF and states in a pause

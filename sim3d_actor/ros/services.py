@@ -14,16 +14,16 @@ from sim3d_actor import limits
 from sim3d_actor.driving import DrivingActor
 from sim3d_actor.driving.description import apply_to_driving_actor
 from sim3d_actor.errors import Sim3dError
+from sim3d_actor.formats.keys import fold, match_key
 from sim3d_actor.ros.frames import Frames
 from sim3d_actor.ros.messages import event_message, header, packed
 from sim3d_actor.scene import description
 from sim3d_actor.scene.actor import Actor
-from sim3d_actor.scene.coordinates import NAMES, Quantity, system_index
 from sim3d_actor.scene.fields import Flag, Vector
 from sim3d_actor.scene.group import Group
 from sim3d_actor.scene.properties import PROPERTIES, in_order
-from sim3d_actor.scene.section import fold, match_key
 from sim3d_actor.scene.transforms import FIELDS
+from sim3d_actor.spatial.coordinates import NAMES, Quantity, system_index
 from sim3d_actor.world import World
 
 Reply = dict[str, Any]

@@ -14,8 +14,8 @@ from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 
 from sim3d_actor.errors import Sim3dError, unknown
-from sim3d_actor.scene.coordinates import ALIASES
-from sim3d_actor.scene.fields import positive_number
+from sim3d_actor.spatial.coordinates import ALIASES
+from sim3d_actor.validation.numbers import positive_number
 
 NODE_NAME = "sim3d"
 ARGUMENTS_VARIABLE = "SIM3D_ROS_ARGS"  # `gz sim` takes no ROS arguments, so they are passed here

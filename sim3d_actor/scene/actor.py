@@ -10,13 +10,14 @@ from typing import Any, Self
 import numpy as np
 
 from sim3d_actor.errors import Sim3dError, unknown
-from sim3d_actor.geometry.mesh import Mesh
-from sim3d_actor.scene.appearance import MESH_ARRAYS, own_mesh
-from sim3d_actor.scene.fields import Property, read_only
+from sim3d_actor.geometry.mesh import MESH_ARRAYS, Mesh
+from sim3d_actor.scene.appearance import own_mesh
+from sim3d_actor.scene.fields import Property
 from sim3d_actor.scene.group import Group
 from sim3d_actor.scene.properties import Properties, find_property, state_properties
 from sim3d_actor.scene.scene import Scene
 from sim3d_actor.scene.table import FOREIGN_COLLISION
+from sim3d_actor.validation.arrays import read_only
 
 _ids = itertools.count(1)
 

@@ -10,20 +10,19 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from sim3d_actor.errors import Sim3dError, unknown
+from sim3d_actor.geometry.built_in.catalog import FLAT_KINDS
 from sim3d_actor.geometry.color import parse_color
-from sim3d_actor.geometry.kinds import FLAT_KINDS
-from sim3d_actor.geometry.mesh import Mesh
+from sim3d_actor.geometry.mesh import MESH_ARRAYS, Mesh
 from sim3d_actor.geometry.shape import Shape, make_shape
 from sim3d_actor.geometry.texture import Texture
-from sim3d_actor.scene.coordinates import AXES, Quantity
 from sim3d_actor.scene.fields import Number, Property, boxed
 from sim3d_actor.scene.special import refuse_flat_bodies
+from sim3d_actor.spatial.coordinates import AXES, Quantity
 
 if TYPE_CHECKING:
     from sim3d_actor.scene.scene import Scene
 
 T = TypeVar("T")
-MESH_ARRAYS = ("vertices", "faces", "normals", "texture_coordinates", "vertex_colors")
 
 
 class Color(Number[np.ndarray]):

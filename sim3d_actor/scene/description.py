@@ -4,14 +4,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from sim3d_actor.errors import Sim3dError
+from sim3d_actor.formats.section import Section
+from sim3d_actor.formats.top_level import parse_document, read_document
+from sim3d_actor.formats.yaml_parser import parse_yaml
 from sim3d_actor.scene.actor import Actor
-from sim3d_actor.scene.document import parse_document, parse_yaml, read_document
 from sim3d_actor.scene.fields import Flag
 from sim3d_actor.scene.loading import build
 from sim3d_actor.scene.plans import ENTRY_KEYS, Planner, parent_name
 from sim3d_actor.scene.properties import PROPERTIES
 from sim3d_actor.scene.scene import Scene
-from sim3d_actor.scene.section import Section
 from sim3d_actor.scene.values import describe, extra_attributes
 
 __all__ = [

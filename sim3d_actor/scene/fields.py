@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 from enum import IntFlag
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
@@ -10,8 +9,12 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 import numpy as np
 
 from sim3d_actor import limits
-from sim3d_actor.errors import Sim3dError, unknown
-from sim3d_actor.scene.coordinates import Quantity
+from sim3d_actor.errors import Sim3dError
+from sim3d_actor.spatial.coordinates import Quantity
+from sim3d_actor.validation.choices import choice_index
+from sim3d_actor.validation.flags import flags
+from sim3d_actor.validation.numbers import check_numbers
+from sim3d_actor.validation.refusals import refusal
 
 if TYPE_CHECKING:
     from sim3d_actor.scene.actor import Actor
@@ -19,7 +22,6 @@ if TYPE_CHECKING:
     from sim3d_actor.scene.scene import Scene
 
 T = TypeVar("T")
-_lowest, _highest = np.minimum.reduce, np.maximum.reduce
 
 
 class Change(IntFlag):
@@ -31,28 +33,6 @@ class Change(IntFlag):
     SURFACE = 4  # contacts and events see the new value; nothing is rebuilt
     FRAME = 8  # the TF tree and the list of names change
     ALL = 15
-
-
-class Values(np.ndarray):
-    """A read-only array, so that `actor.translation[0] = 1` fails instead of doing nothing."""
-
-    def __array_wrap__(self, array: np.ndarray, context: Any = None, return_scalar: bool = False) -> Any:
-        return array[()] if return_scalar else array.view(np.ndarray)
-
-    def __repr__(self) -> str:
-        return repr(self.view(np.ndarray))
-
-    # `actor.translation += step` makes a new array, which Python then assigns.
-    __iadd__: Any = np.ndarray.__add__
-    __isub__: Any = np.ndarray.__sub__
-    __imul__: Any = np.ndarray.__mul__
-    __itruediv__: Any = np.ndarray.__truediv__
-
-
-def read_only(array: np.ndarray) -> np.ndarray:
-    view = array.view(Values)
-    view.flags.writeable = False
-    return view
 
 
 class Property(Generic[T]):
@@ -99,10 +79,7 @@ class Property(Generic[T]):
         column[rows] = value
 
     def refusal(self, value: Any) -> Sim3dError:
-        shown = repr(value.tolist() if isinstance(value, np.ndarray) and value.size < 9 else value)
-        # Text is left out: it may be the content of a file that is no scene at all.
-        got = "text" if isinstance(value, str) else shown if len(shown) < 60 else type(value).__name__
-        return Sim3dError(f"must be {self.allowed}, not {got}")
+        return Sim3dError(refusal("", self.allowed, value))
 
 
 class Number(Property[T]):
@@ -118,26 +95,8 @@ class Number(Property[T]):
         self.allowed = f"{self.noun} in [{self.low:g}, {self.high:g}]"
 
     def parse(self, value: Any, count: int) -> np.ndarray:
-        try:
-            array = np.asarray(value)
-        except ValueError:
-            raise self.refusal(value) from None
-        if array.dtype.kind not in "iuf" or array.shape not in (self.shape, (count, *self.shape)):
-            raise self.refusal(value)
-        if array.size and not (self.low <= _lowest(array, None) and _highest(array, None) <= self.high):
-            rows = array.reshape(-1, *self.shape)
-            valid = ((self.low <= rows) & (rows <= self.high)).reshape(len(rows), -1).all(axis=1)
-            error = self.refusal(rows[valid.argmin()].tolist())
-            raise MemberError(int(valid.argmin()), str(error).replace("nan", "NaN"))
+        array = check_numbers("", value, self.shape, self.low, self.high, count=count, expected=self.allowed)
         return array.astype(float, copy=False)
-
-
-class MemberError(Sim3dError):
-    """The value for the actor at `index` of a group is at fault."""
-
-    def __init__(self, index: int, message: str) -> None:
-        super().__init__(message)
-        self.index = index
 
 
 class Integer(Number[int]):
@@ -145,9 +104,7 @@ class Integer(Number[int]):
     noun = "a whole number"
 
     def parse(self, value: Any, count: int) -> np.ndarray:
-        array = super().parse(value, count)
-        if (array % 1).any():
-            raise self.refusal(value)
+        array = check_numbers("", value, self.shape, self.low, self.high, count=count, whole=True)
         return array.astype(int)
 
 
@@ -156,10 +113,7 @@ class Flag(Property[bool]):
     allowed = "true or false"
 
     def parse(self, value: Any, count: int) -> np.ndarray:
-        array = np.asarray(value, dtype=object)
-        if array.shape not in ((), (count,)) or not all(np.isscalar(x) and x in (0, 1) for x in array.flat):
-            raise self.refusal(value)
-        return array.astype(bool)
+        return flags("", value, count)
 
 
 class Vector(Number[np.ndarray]):
@@ -200,14 +154,8 @@ class Choice(Property[str]):
 
     def parse(self, value: Any, count: int) -> Any:
         if isinstance(value, list | tuple | np.ndarray) and len(value) == count:
-            return np.array([self._index(item) for item in value])
-        return self._index(value)
-
-    def _index(self, value: Any) -> int:
-        lower_case = [choice.lower() for choice in self.choices]
-        if str(value).lower() not in lower_case:
-            raise unknown("value", value, self.choices)
-        return lower_case.index(str(value).lower())
+            return np.array([choice_index("value", item, self.choices) for item in value])
+        return choice_index("value", value, self.choices)
 
     def read(self, scene: Scene, rows: np.ndarray) -> np.ndarray:
         return np.array(self.choices, dtype=object)[super().read(scene, rows)]
@@ -246,11 +194,3 @@ class Derived(Property[T]):
 def boxed(items: Sequence[Any]) -> np.ndarray:
     """Return a flat array of objects, even if the items are sequences themselves."""
     return np.fromiter(items, dtype=object, count=len(items))
-
-
-def positive_number(name: str, value: Any, *, zero: bool = False) -> float:
-    """Check a duration or a rate that is no property of an actor."""
-    real = isinstance(value, int | float | np.number) and math.isfinite(value)
-    if not real or value < 0 or (value == 0 and not zero):
-        raise Sim3dError(f"{name} must be a number {'of 0 or more' if zero else 'above 0'}, not {value!r}")
-    return float(value)

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sim3d_actor.errors import Sim3dError, unknown
-from sim3d_actor.scene.coordinates import system_index
-from sim3d_actor.scene.fields import Choice, Number, Property, read_only
+from sim3d_actor.scene.fields import Choice, Number, Property
 from sim3d_actor.scene.properties import Properties, find_property
 from sim3d_actor.scene.scene import Scene
+from sim3d_actor.spatial.coordinates import system_index
+from sim3d_actor.validation.arrays import read_only
 
 if TYPE_CHECKING:
     from sim3d_actor.scene.actor import Actor

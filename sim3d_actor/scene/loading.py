@@ -4,14 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from sim3d_actor.geometry.files import as_path
+from sim3d_actor.formats.mesh_arrays import mesh_arrays
+from sim3d_actor.formats.section import Section
+from sim3d_actor.geometry.mesh import MESH_ARRAYS
 from sim3d_actor.scene.actor import Actor
-from sim3d_actor.scene.appearance import MESH_ARRAYS
-from sim3d_actor.scene.coordinates import Quantity, system_index
 from sim3d_actor.scene.plans import Planner, Step
 from sim3d_actor.scene.properties import PROPERTIES, in_order
-from sim3d_actor.scene.section import Section
-from sim3d_actor.scene.values import STATE, ValueReader, extra_attributes, mesh_arrays
+from sim3d_actor.scene.values import STATE, ValueReader, extra_attributes
+from sim3d_actor.spatial.coordinates import Quantity, system_index
+from sim3d_actor.validation.paths import as_path
 
 _KEYS = PROPERTIES.keys() - {"name", "parent"}
 

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim3d_actor.scene import placement, rotations
+from sim3d_actor.scene import placement
 from sim3d_actor.scene.actor import Actor
 from sim3d_actor.scene.fields import Change
-from sim3d_actor.scene.poses import Poses
 from sim3d_actor.scene.scene import Scene
+from sim3d_actor.spatial import rotations
+from sim3d_actor.spatial.poses import Poses
 
 # A written pose is a teleport, and sweeps through nothing, if reaching it would take
 SUDDEN_SPEED = 5.0  # m/s more than 1.5 times the speed of the step before,

@@ -4,7 +4,7 @@ from collections.abc import Container
 
 from sim3d_actor import limits
 from sim3d_actor.errors import Sim3dError
-from sim3d_actor.scene.coordinates import ALIASES, WORLD_FRAME
+from sim3d_actor.spatial.coordinates import ALIASES, WORLD_FRAME
 
 SCOPE = "::"  # Gazebo's, between a model and its link
 RULE = (

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sim3d_actor.scene import rotations
-from sim3d_actor.scene.fields import Change, MemberError
-from sim3d_actor.scene.poses import Poses
+from sim3d_actor.errors import RowError
+from sim3d_actor.scene.fields import Change
+from sim3d_actor.spatial import rotations
+from sim3d_actor.spatial.poses import Poses
 
 if TYPE_CHECKING:
     from sim3d_actor.scene.scene import Scene
@@ -76,7 +77,7 @@ def refuse_to_move_static(scene: Scene, rows: np.ndarray, old: np.ndarray, new: 
     if new is not None:
         fixed = (scene.table["mobility"][rows] != 0) & scene.table["settled"][rows]
         if (moved := fixed & (abs(new - old) > 1e-9).any(axis=1)).any():
-            raise MemberError(
+            raise RowError(
                 int(moved.argmax()), "cannot change after the first step while mobility is 'static'"
             )
 

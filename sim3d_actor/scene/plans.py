@@ -7,11 +7,11 @@ import numpy as np
 
 from sim3d_actor import limits
 from sim3d_actor.errors import Sim3dError, unknown
-from sim3d_actor.geometry.arrays import numbers
-from sim3d_actor.scene import rotations
-from sim3d_actor.scene.document import read_document
+from sim3d_actor.formats.section import Section
+from sim3d_actor.formats.top_level import read_document
 from sim3d_actor.scene.properties import PROPERTIES
-from sim3d_actor.scene.section import Section
+from sim3d_actor.spatial import rotations
+from sim3d_actor.validation.numbers import per_axis
 
 ENTRY_KEYS = dict.fromkeys([*PROPERTIES, "children", "file", "add_mesh"])
 SAVED_SUFFIXES = (".yaml", ".yml", ".mat")
@@ -68,7 +68,7 @@ class Planner:
     def of_file(self, path: Path, scale: Any = None) -> list[Step]:
         """Return the steps of a model or a saved actor. The first is its only root."""
         scale = 1 if scale is None else scale
-        factors = numbers("scale", [scale] * 3 if np.isscalar(scale) else scale, (3,))
+        factors = per_axis("scale", scale)
         if (key := (path.absolute(), *factors)) not in self._plans:
             if path.suffix.lower() in SAVED_SUFFIXES:
                 root, *rest = self._of_saved(path)
@@ -85,13 +85,13 @@ class Planner:
         with entry.located("file"):
             if "://" not in section.text(key):
                 return self.of_file(section.path(key), scale)
-            from sim3d_actor.geometry.importers.sources import Sources
+            from sim3d_actor.importers.sources import Sources
 
             return self.of_file(Sources().find(section.text(key), section.folder / "scene"), scale)
 
     def _of_saved(self, path: Path) -> list[Step]:
         if path.suffix.lower() == ".mat":
-            from sim3d_actor.scene.matfile import read_mat
+            from sim3d_actor.formats.mat_file import read_mat
 
             top = read_mat(path)
         else:
@@ -120,7 +120,7 @@ def parent_name(entry: Section) -> str | None:
 
 
 def _of_model(path: Path, scale: np.ndarray) -> list[Step]:
-    from sim3d_actor.geometry.importers import SUFFIXES, read_model
+    from sim3d_actor.importers.model_file import SUFFIXES, read_model
 
     if path.suffix.lower() not in SUFFIXES:
         raise Sim3dError(f"{path}: {unknown('file type', path.suffix, [*SUFFIXES, *SAVED_SUFFIXES])}")

@@ -14,10 +14,10 @@ import numpy as np
 
 from sim3d_actor import limits
 from sim3d_actor.errors import Sim3dError, unknown
+from sim3d_actor.geometry.mesh import MESH_ARRAYS
 from sim3d_actor.geometry.texture import TextureMapping, TextureTransform
-from sim3d_actor.scene import coordinates, names, rotations, special
-from sim3d_actor.scene.appearance import MESH_ARRAYS, Color, MeshArray, Settings, ShapeProperty, to_texture
-from sim3d_actor.scene.coordinates import Quantity
+from sim3d_actor.scene import names, special
+from sim3d_actor.scene.appearance import Color, MeshArray, Settings, ShapeProperty, to_texture
 from sim3d_actor.scene.fields import (
     Change,
     Derived,
@@ -29,6 +29,8 @@ from sim3d_actor.scene.fields import (
     Vector,
     boxed,
 )
+from sim3d_actor.spatial import coordinates, rotations
+from sim3d_actor.spatial.coordinates import Quantity
 
 if TYPE_CHECKING:
     from sim3d_actor.scene.scene import Scene

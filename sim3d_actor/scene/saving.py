@@ -14,14 +14,15 @@ import yaml
 
 from sim3d_actor import limits
 from sim3d_actor.errors import Sim3dError, unknown
-from sim3d_actor.geometry.files import as_path
+from sim3d_actor.formats import user_data
+from sim3d_actor.formats.top_level import VERSION, parse_document
+from sim3d_actor.formats.yaml_parser import NUMBER
 from sim3d_actor.geometry.mesh import Mesh
 from sim3d_actor.geometry.texture import Texture
-from sim3d_actor.scene import user_data
 from sim3d_actor.scene.actor import Actor
-from sim3d_actor.scene.document import NUMBER, VERSION, parse_document
 from sim3d_actor.scene.plans import SAVED_SUFFIXES
 from sim3d_actor.scene.values import STATE, describe
+from sim3d_actor.validation.paths import as_path
 
 _NESTED_LEVELS = 16  # of `children`; deeper actors start again at the top, and name their parent
 _INLINE_NUMBERS = 64  # a larger array of user data gets a file
@@ -34,7 +35,7 @@ def save(actor: Actor, path: Any) -> None:
         raise Sim3dError(f"{path}: {unknown('file type', path.suffix, SAVED_SUFFIXES)}")
     actor._refuse_foreign()
     if path.suffix.lower() == ".mat":
-        from sim3d_actor.scene.matfile import MatAssets, mat_bytes
+        from sim3d_actor.formats.mat_file import MatAssets, mat_bytes
 
         _write(path, mat_bytes(_entries(actor, inside := MatAssets()), inside), {})
     else:

@@ -14,9 +14,9 @@ from sim3d_actor.errors import Sim3dError, unknown
 from sim3d_actor.scene import placement
 from sim3d_actor.scene.fields import Change
 from sim3d_actor.scene.names import free_name
-from sim3d_actor.scene.poses import Forest, Poses, check_world_scale, world_bounds
 from sim3d_actor.scene.properties import adopt_system
 from sim3d_actor.scene.table import BLANK_ROW, FOREIGN_MODEL
+from sim3d_actor.spatial.poses import Forest, Poses, check_world_scale, world_bounds
 
 if TYPE_CHECKING:
     from sim3d_actor.scene.actor import Actor

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sim3d_actor.errors import Sim3dError, Sim3dWarning
+from sim3d_actor.errors import RowError, Sim3dError, Sim3dWarning
 from sim3d_actor.scene import placement
-from sim3d_actor.scene.fields import Choice, Flag, MemberError, Object, Property, Vector, boxed
-from sim3d_actor.scene.poses import check_world_scale
+from sim3d_actor.scene.fields import Choice, Flag, Object, Property, Vector, boxed
+from sim3d_actor.spatial.poses import check_world_scale
 
 if TYPE_CHECKING:
     from sim3d_actor.scene.scene import Scene
@@ -123,7 +123,7 @@ class PreciseContacts(Flag):
     def write(self, scene: Scene, rows: np.ndarray, value: Any) -> None:
         table = scene.table
         if (late := table["settled"][rows] & (table[self.name][rows] != value)).any():
-            raise MemberError(int(late.argmax()), "cannot change after the actor's first step")
+            raise RowError(int(late.argmax()), "cannot change after the actor's first step")
         super().write(scene, rows, value)
         precise = rows[table[self.name][rows]]
         table["physics"][precise] = table["gravity"][precise] = False
@@ -132,7 +132,7 @@ class PreciseContacts(Flag):
 def refuse_flat_bodies(shapes: np.ndarray, physics: np.ndarray) -> None:
     for index in np.flatnonzero(physics).tolist():
         if shapes[index] is not None and shapes[index].is_flat:
-            raise MemberError(index, "is refused: a flat shape has no volume, so it cannot have physics")
+            raise RowError(index, "is refused: a flat shape has no volume, so it cannot have physics")
 
 
 def _warn_if_static(scene: Scene, rows: np.ndarray, names: list[str]) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from sim3d_actor.scene.properties import PROPERTIES
-from sim3d_actor.scene.rotations import IDENTITY
+from sim3d_actor.spatial.rotations import IDENTITY
 
 # Values of the column `foreign`, for the parts of Gazebo models that are not ours.
 FOREIGN_MODEL, FOREIGN_LINK, FOREIGN_COLLISION = 1, 2, 3

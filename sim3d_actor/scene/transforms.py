@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sim3d_actor.errors import Sim3dError, unknown
-from sim3d_actor.scene import placement, rotations
+from sim3d_actor.scene import placement
 from sim3d_actor.scene.actor import Actor
-from sim3d_actor.scene.coordinates import Quantity, system_index
-from sim3d_actor.scene.poses import Poses
 from sim3d_actor.scene.properties import Properties
+from sim3d_actor.spatial import rotations
+from sim3d_actor.spatial.coordinates import Quantity, system_index
+from sim3d_actor.spatial.poses import Poses
 
 _ORDERS = {"roll_pitch_yaw": [0, 1, 2], "pitch_roll_yaw": [1, 0, 2]}  # each is its own inverse
 FIELDS = (Properties.translation, Properties.rotation, Properties.scale)

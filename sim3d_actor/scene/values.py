@@ -1,9 +1,6 @@
 """Properties as the plain values of scene files, in both directions."""
 
 import dataclasses
-import inspect
-import io
-import zipfile
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
@@ -12,20 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from sim3d_actor import limits
-from sim3d_actor.errors import Sim3dError, unknown
-from sim3d_actor.geometry.files import read_bytes
-from sim3d_actor.geometry.kinds import FLAT_KINDS, KINDS
-from sim3d_actor.geometry.mesh import Mesh
+from sim3d_actor.errors import Sim3dError
+from sim3d_actor.formats import user_data
+from sim3d_actor.formats.keys import fold, match_key
+from sim3d_actor.formats.mesh_arrays import mesh_shape, read_arrays
+from sim3d_actor.formats.section import Section
+from sim3d_actor.geometry.built_in.catalog import FLAT_KINDS, option_names
+from sim3d_actor.geometry.mesh import MESH_ARRAYS, Mesh
 from sim3d_actor.geometry.shape import Shape
 from sim3d_actor.geometry.texture import Texture
-from sim3d_actor.scene import user_data
 from sim3d_actor.scene.actor import Actor
-from sim3d_actor.scene.appearance import MESH_ARRAYS
-from sim3d_actor.scene.coordinates import Quantity, system_index
 from sim3d_actor.scene.fields import Flag, Property
 from sim3d_actor.scene.properties import PROPERTIES, state_properties
-from sim3d_actor.scene.section import Section, fold, match_key
+from sim3d_actor.spatial.coordinates import Quantity, system_index
 
 CALLBACKS = tuple(name for name in PROPERTIES if name.startswith("on_"))
 STATE = tuple(field.name for field in state_properties() if field.name not in CALLBACKS)
@@ -131,7 +127,7 @@ class ValueReader:
         if not isinstance(kind, str):
             raise Sim3dError("shape needs a type, as in {type: box, size: [1, 2, 3]}")
         if kind.lower() != "mesh":
-            options = section.matched(("type", "size", *_options_of(kind.lower())), f"{kind} option")
+            options = section.matched(("type", "size", *option_names(kind.lower())), f"{kind} option")
             return {**options, "text": options.text("text")} if "text" in options else options
         mesh = section.matched(("type", *MESH_ARRAYS, "arrays", "vertex_count", "face_count", "digest"))
         if "digest" in mesh:
@@ -143,38 +139,3 @@ class ValueReader:
         if (path := mesh.matched(("type", "arrays")).path("arrays")) not in self._meshes:
             self._meshes[path] = mesh_shape(Section(str(path)).beside(read_arrays(path)))
         return self._meshes[path]
-
-
-@cache
-def _options_of(kind: str) -> tuple[str, ...]:
-    if kind not in KINDS:
-        raise unknown("shape", kind, KINDS)
-    return tuple(name for name in inspect.signature(KINDS[kind]).parameters if name != "size")
-
-
-def mesh_arrays(section: Section) -> dict[str, Any]:
-    """Return the arguments of `Mesh`."""
-    arrays = section.matched(MESH_ARRAYS, "mesh array")
-    if "vertices" not in arrays or "faces" not in arrays:
-        raise section.error("a mesh needs vertices and faces")
-    return arrays
-
-
-def mesh_shape(section: Section) -> Shape:
-    """Return the shape of arrays that are in ROS axes, as saved ones are."""
-    with section.located():
-        return Shape.from_mesh(Mesh(**mesh_arrays(section)))
-
-
-def read_arrays(path: Path) -> dict[str, np.ndarray]:
-    """Return the arrays in a NumPy `.npz` file."""
-    file = io.BytesIO(read_bytes(path))
-    try:
-        size = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
-        limits.check(f"{path}: bytes", size, limits.MODEL_FILE_BYTES)
-        file.seek(0)
-        return dict(np.load(file, allow_pickle=False))
-    except Sim3dError:
-        raise
-    except Exception:  # zipfile and NumPy raise many kinds, and may quote the file
-        raise Sim3dError(f"{path}: truncated, or not a file of NumPy arrays") from None

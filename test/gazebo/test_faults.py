@@ -14,7 +14,7 @@ from pytest import approx
 
 import sim3d_actor as sim3d
 from sim3d_actor import Sim3dError, limits
-from sim3d_actor.geometry.importers.model import SUFFIXES
+from sim3d_actor.importers.model_file import SUFFIXES
 
 AWKWARD_NAMES = ['a<b>&"c"', "../x", "left wheel", "left_wheel", "箱", "a/b", "%s{0}", "__model__", "link"]
 

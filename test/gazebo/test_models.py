@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from geometry.model_files import BOUNDS, FILES, VERTICES, exported, write
 from helpers import poses_in_gazebo
+from importers.model_files import BOUNDS, FILES, VERTICES, exported, write
 
 import sim3d_actor as sim3d
-from sim3d_actor.geometry.kinds import KINDS
+from sim3d_actor.geometry.built_in.catalog import KINDS
 
 SIDE, SPAN, DISTANCE = 200, 2.5, 200.0  # pixels and metres across the picture; metres to the far-off camera
 SIZE = (1.0, 1.5, 0.5)

@@ -20,10 +20,10 @@ from scipy.spatial.transform import Rotation
 
 import sim3d_actor as sim3d
 from sim3d_actor.gazebo.components import pose_values
-from sim3d_actor.scene.coordinates import NAMES
 from sim3d_actor.scene.description import describe
 from sim3d_actor.scene.fields import Flag
 from sim3d_actor.scene.properties import PROPERTIES
+from sim3d_actor.spatial.coordinates import NAMES
 
 pytestmark = pytest.mark.filterwarnings("ignore::sim3d_actor.Sim3dWarning")
 

@@ -13,12 +13,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from sim3d_actor import Sim3dError, msg
-from sim3d_actor.geometry.kinds import KINDS
+from sim3d_actor.geometry.built_in.catalog import KINDS, option_names
 from sim3d_actor.ros.process import running_node
 from sim3d_actor.ros.services import SERVICE_TYPES, service_name
-from sim3d_actor.scene.coordinates import NAMES
 from sim3d_actor.scene.properties import PROPERTIES
-from sim3d_actor.scene.values import _options_of
+from sim3d_actor.spatial.coordinates import NAMES
 
 SCENE = """version: 1
 actors:
@@ -52,7 +51,7 @@ ANYTHING = TRIPLE | st.recursive(
 )
 SHAPE = one(*KINDS).flatmap(
     lambda kind: st.fixed_dictionaries(
-        {"type": st.just(kind), "size": TRIPLE}, optional=dict.fromkeys(_options_of(kind), ANYTHING)
+        {"type": st.just(kind), "size": TRIPLE}, optional=dict.fromkeys(option_names(kind), ANYTHING)
     )
 ) | st.fixed_dictionaries(
     {

@@ -5,9 +5,9 @@ import pytest
 import trimesh
 
 from sim3d_actor import Actor, Sim3dError
-from sim3d_actor.scene.coordinates import NAMES, system_index
 from sim3d_actor.scene.description import apply_properties, describe, read_scene
 from sim3d_actor.scene.scene import Scene
+from sim3d_actor.spatial.coordinates import NAMES, system_index
 
 ARM = """<robot name="arm">
   <link name="base">

@@ -14,11 +14,11 @@ from scipy.io import loadmat, savemat
 
 from sim3d_actor import Actor, Sim3dError
 from sim3d_actor.geometry.texture import Texture
-from sim3d_actor.scene.coordinates import NAMES, system_index
 from sim3d_actor.scene.description import read_scene
 from sim3d_actor.scene.fields import Choice, Flag, Integer, Number
 from sim3d_actor.scene.properties import PROPERTIES, state_properties
 from sim3d_actor.scene.scene import Scene
+from sim3d_actor.spatial.coordinates import NAMES, system_index
 
 pytestmark = pytest.mark.filterwarnings("ignore::sim3d_actor.Sim3dWarning")
 both_formats = pytest.mark.parametrize("suffix", [".yaml", ".mat"])
