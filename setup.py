@@ -52,6 +52,6 @@ setup(
     install_requires=(ROOT / "requirements.txt").read_text().split(),
     packages=[],
     scripts=["scripts/sim3d"],
-    ext_modules=[Extension("sim3d_actor._doors", sources=[])],
+    ext_modules=[Extension("sim3d_actor._native", sources=[])],
     cmdclass={"build_ext": BuildWithCMake},
 )

@@ -21,12 +21,14 @@ from benchmarks.frames import python_frame
 from benchmarks.ros import box_specs
 from benchmarks.stock import creation_message, stock_gazebo, world_file
 from benchmarks.timing import SIZES, Row, costs, faster, figure, once
+from sim3d_actor.gazebo.backend.bindings import RELEASE
 from sim3d_actor.ros.process import running_node
 
 # Each prints its resident memory after its first step.
 REPORT = "import psutil; print(psutil.Process().memory_info().rss / 1e6, flush=True)"
 BARE = (
-    "import gz.sim as s; c = s.ServerConfig(); c.set_sdf_file('{}'); v = s.Server(c); v.run(True, 1, False); "
+    f"import {RELEASE.bindings[-1]} as s; c = s.ServerConfig(); "
+    "c.set_sdf_file('{}'); v = s.Server(c); v.run(True, 1, False); "
 )
 OURS = "import sim3d_actor as s; w = s.World(); w.load('{}'); w.step(); "
 

@@ -54,7 +54,7 @@ def boxes_sdf(positions: np.ndarray, static: bool = True) -> str:
 
 def world_sdf(models: str, step: float = 0.02) -> str:
     physics = f"<physics type='dart'><max_step_size>{step}</max_step_size><real_time_factor>0</real_time_factor></physics>"
-    return f"<sdf version='1.12'><world name='stock'>{physics}{GROUND.format(_parts('4000 4000 1'))}{models}</world></sdf>"
+    return f"<sdf version='1.11'><world name='stock'>{physics}{GROUND.format(_parts('4000 4000 1'))}{models}</world></sdf>"
 
 
 def _parts(size: str) -> str:

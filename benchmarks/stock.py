@@ -4,7 +4,6 @@ import os
 import signal
 import subprocess
 import tempfile
-import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,15 +11,12 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-import gz.sim
 import numpy as np
-from gz.msgs.boolean_pb2 import Boolean
-from gz.msgs.entity_factory_v_pb2 import EntityFactory_V
-from gz.msgs.entity_pb2 import Entity
-from gz.msgs.pose_v_pb2 import Pose_V
-from gz.transport import Node, NodeOptions
 
 from benchmarks import scenes
+from sim3d_actor.gazebo.backend.bindings import gz_sim
+from sim3d_actor.gazebo.backend.messages import Entity, EntityFactory_V, Pose_V
+from sim3d_actor.gazebo.backend.transport import Node
 
 
 @contextmanager
@@ -33,9 +29,9 @@ def world_file(sdf: str) -> Iterator[Path]:
 def bare_server(sdf: str) -> Callable[[int], object]:
     """Return a function that runs iterations of a server in this process, with Gazebo's default systems."""
     with world_file(sdf) as path, mock.patch.dict(os.environ, GZ_PARTITION=uuid.uuid4().hex):
-        config = gz.sim.ServerConfig()
+        config = gz_sim.ServerConfig()
         config.set_sdf_file(str(path))
-        server = gz.sim.Server(config)
+        server = gz_sim.Server(config)
         server.run(True, 1, False)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     return lambda iterations: server.run(True, iterations, False)
@@ -45,16 +41,11 @@ class Stock:
     """Each call returns when Gazebo has carried it out. Messages are built beforehand, off the clock."""
 
     def __init__(self, partition: str) -> None:
-        options = NodeOptions()
-        options.partition = partition
-        self._node = Node(options)
-        while "/world/stock/set_pose_vector/blocking" not in self._node.service_list():
-            time.sleep(0.1)
-        self.call("set_pose_vector/blocking", Pose_V())
+        self._node = Node(partition)
+        self.finish()
 
     def call(self, service: str, message: Any) -> None:
-        answered, _ = self._node.request(f"/world/stock/{service}", message, type(message), Boolean, 120_000)
-        assert answered, service
+        assert self._node.request(f"/world/stock/{service}", message, timeout=120) is not None, service
 
     def finish(self) -> None:
         """Wait for the end of the last command's iteration: physics does its part after the reply."""
@@ -96,5 +87,5 @@ def pose_messages(positions: np.ndarray, count: int = 4) -> list[Any]:
 def creation_message(positions: np.ndarray) -> Any:
     pairs = zip(scenes.names(len(positions)), positions, strict=True)
     return EntityFactory_V(
-        data=[{"sdf": f"<sdf version='1.12'>{scenes.box_sdf(*pair)}</sdf>"} for pair in pairs]
+        data=[{"sdf": f"<sdf version='1.11'>{scenes.box_sdf(*pair)}</sdf>"} for pair in pairs]
     )

@@ -7,11 +7,9 @@ import sys
 from pathlib import Path
 from time import monotonic
 
-from gz.msgs.laserscan_pb2 import LaserScan
-from gz.msgs.twist_pb2 import Twist
-from gz.transport import Node
-
 import sim3d_actor as sim3d
+from sim3d_actor.gazebo.backend.messages import LaserScan, Twist
+from sim3d_actor.gazebo.backend.transport import Node
 
 HERE = Path(__file__).parent
 SPEED = 0.8  # m/s
@@ -36,7 +34,7 @@ def run(world):
     # The robot's side of things knows only Gazebo's topics.
     node = Node()
     drive = node.advertise("/cmd_vel", Twist)
-    node.subscribe(LaserScan, "/scan", scans.append)
+    node.subscribe("/scan", LaserScan, scans.append)
     try:
         deadline = monotonic() + 120
         while not scans:  # Gazebo's renderer takes a moment to start
@@ -47,7 +45,7 @@ def run(world):
             ahead = min(scans[-1].ranges[70:111])
             if ahead < CLEARANCE:
                 sightings.append((world.time, ahead))
-            drive.publish(Twist(linear={"x": SPEED if ahead >= CLEARANCE else 0}))
+            drive(Twist(linear={"x": SPEED if ahead >= CLEARANCE else 0}))
             if door.translation[1] > 1.2:
                 door.linear_velocity = [0, 0, 0]
             world.step()

@@ -26,10 +26,17 @@ class Contacts {
  public:
   using Pair = std::pair<Entity, Entity>;
 
-  Contacts(gz::sim::EntityComponentManager &ecm, gz::sim::EventManager &events) : ecm(ecm) {
+  Contacts(gz::sim::EntityComponentManager &ecm, gz::sim::EventManager &events) : ecm(ecm), events(events) {
+    ListenLast();
+  }
+
+  // Gazebo calls listeners in the order in which they came. Ours adds to what others, such as a track, have set.
+  void ListenLast() {
+    wasCalled = false;
     connection = events.Connect<gz::sim::events::CollectContactSurfaceProperties>(
         [this](const Entity &a, const Entity &b, const Vector3d &point, auto /*force*/, auto normal,
                auto depth, size_t /*count*/, Params &params) {
+          wasCalled = true;
           if (normal) OnContact(a, b, point, *normal, depth.value_or(0), params);
         });
   }
@@ -49,6 +56,7 @@ class Contacts {
 
   // The pairs that began and that ceased to touch in the physics step just run.
   auto Changes() {
+    if (wasCalled) ListenLast();  // only then, since Gazebo frees old connections when it makes a call
     std::vector<Pair> ended;
     std::set_difference(before.begin(), before.end(), now.begin(), now.end(), std::back_inserter(ended));
     before = std::exchange(now, {});
@@ -94,6 +102,7 @@ class Contacts {
   void OnContact(Entity idA, Entity idB, const Vector3d &point, const Vector3d &normal, double depth,
                  Params &params) {
     const Surface &a = Find(idA), &b = Find(idB);
+    if (!a.ours && !b.ours) return;  // every listener hears of every contact that any system has asked for
     if (a.family != gz::sim::kNullEntity && a.family == b.family) {
       params.contactSurfaceMotionVelocity = Eigen::Vector3d(-1e6, 0, 0);
       params.frictionCoeff = params.secondaryFrictionCoeff = 0;
@@ -137,11 +146,13 @@ class Contacts {
     if (bounces && std::abs(push) > 1e-9) push += bounce, params.restitutionCoeff = 0;
     // DART undoes penetration at 1 mm/s at most. Its setting for that would change the user's robot too.
     if (!bounces && !isNew && a.ours && b.ours) push += std::clamp(5 * (depth - 1e-4), 0.0, 0.5);
-    params.contactSurfaceMotionVelocity = Eigen::Vector3d(push, motion.Dot(first), motion.Dot(second));
+    params.contactSurfaceMotionVelocity.value() += Eigen::Vector3d(push, motion.Dot(first), motion.Dot(second));
   }
 
   gz::sim::EntityComponentManager &ecm;
+  gz::sim::EventManager &events;
   gz::common::ConnectionPtr connection;
+  bool wasCalled = false;
   std::unordered_map<Entity, Surface> surfaces;
   std::set<Pair> now, before;
   std::map<Pair, std::array<double, 3>> began;  // with a normal that points to the first

@@ -1,8 +1,10 @@
 // The system that an embedded server loads, or a user's world names. It hands every call to Python.
 // Gazebo's PythonSystemLoader would do, were it not that it hangs when `gz sim` also opens its window.
 #include <csignal>
+#include <cstdlib>
 #include <gz/plugin/Register.hh>
 #include <gz/sim/System.hh>
+#include <iostream>
 #include <mutex>
 #include <pybind11/pybind11.h>
 #include <unistd.h>
@@ -19,7 +21,11 @@ struct Sim3dActors : System, ISystemConfigure, ISystemConfigurePriority, ISystem
     embedded = settings->HasElement("embedded");
     Call("configure", world, settings, &ecm, &events);
   }
-  void PreUpdate(const UpdateInfo &info, EntityComponentManager &ecm) override { Call("pre_update", info, &ecm); }
+  void PreUpdate(const UpdateInfo &info, EntityComponentManager &ecm) override {
+    // Not sooner: gz-sim 8 forgets a signal that comes before it runs.
+    if (std::exchange(mustStop, false)) std::raise(SIGINT);
+    Call("pre_update", info, &ecm);
+  }
   void Update(const UpdateInfo &info, EntityComponentManager &ecm) override { Call("update", info, &ecm); }
   void Reset(const UpdateInfo &info, EntityComponentManager &ecm) override { Call("reset", info, &ecm); }
 
@@ -38,15 +44,17 @@ struct Sim3dActors : System, ISystemConfigure, ISystemConfigurePriority, ISystem
       if (!system) system = py::module_::import("sim3d_actor.plugin").attr("get_system")(embedded).release();
       if (!system.is_none()) system.attr(method)(arguments...);
     } catch (const py::error_already_set &error) {
-      gzerr << "sim3d_actor cannot run: " << std::string(py::str(error.value())) << std::endl;
-      if (!system && !embedded) std::raise(SIGINT);  // the world must not run on without its actors
+      std::cerr << "sim3d: " << std::string(py::str(error.value())) << std::endl;
       system = Py_None;
+      // The world must not run on without its actors, nor `gz sim` end as if all were well.
+      mustStop = !embedded;
+      if (mustStop) std::atexit([] { std::fflush(nullptr), std::_Exit(EXIT_FAILURE); });
     }
   }
 
   py::handle system;  // None if there is nothing to do
   std::once_flag once;
-  bool embedded = false;
+  bool embedded = false, mustStop = false;
 };
 
 GZ_ADD_PLUGIN(Sim3dActors, System, ISystemConfigure, ISystemConfigurePriority, ISystemPreUpdate,

@@ -93,7 +93,7 @@ class Engine:
         self.server.check_idle()
         with self.server.uninterrupted:
             self.stepper.request_reset(paused=True)
-            while self.stepper.is_resetting:
+            while self.stepper.is_resetting or self.stepper.mirror.spawned.are_withdrawn:
                 self.server.iterate_paused()
 
     def _attend_window(self) -> None:
@@ -101,7 +101,7 @@ class Engine:
         for ray in self._clicks.take(self.stepper.mirror.models.welcome_window):
             self._on_click(ray)
         if self._window and self._stepping and system.paused and not self._window.is_open:
-            system.transport.set_paused(False)  # the button that would resume it is gone
+            system.control.set_paused(False)  # the button that would resume it is gone
 
 
 def _checked_times(sample_time: float, physics_step: float | None) -> float:

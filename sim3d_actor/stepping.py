@@ -75,8 +75,7 @@ class Stepper:
         self.is_open = True
 
     def before_physics(self, start: float, duration: float) -> None:
-        if (ghosts := self.mirror.models.ghosts).has_window:
-            ghosts.turn_back_returners(self.iteration)
+        self.mirror.before_iteration(self.iteration, self.is_resetting)
         if not duration:
             return
         if not self.is_open:
@@ -104,7 +103,8 @@ class Stepper:
         elif self.mirror.models.ghosts:  # a sensor's next frame may come before the step ends
             self.show()
         if self.is_resetting:
-            self.system.transport.reset(self._reset_to_pause)
+            if not self.mirror.spawned.are_present:
+                self.system.control.reset(self._reset_to_pause)
         elif not duration or (ended and self.between_steps):  # `World.step` does it after its own steps
             self.attend_window()
 

@@ -64,16 +64,14 @@ class World:
 
         self.on_setup, self.on_step = on_setup, on_step
         self._scene = scene = Scene(self, system_index(coordinate_system))
+        scene.expects_models = world_file is not None or system is not None
         self._running: Engine | None = Engine(
             scene, sample_time, physics_step, world_file, system, self._click
         )
         atexit.register(self.close)
         try:
             self.stepper.before_step = self._call_back
-            has_scenery = (
-                (scene.table["foreign"] == FOREIGN_COLLISION) & (scene.table["mobility"] != 0)
-            ).any()
-            if ground and not has_scenery:
+            if ground and _lacks_ground(scene, self.stepper.system):
                 self.stepper.mirror.floor = self.add(_ground())
             if gui:
                 self._engine.open_window()
@@ -126,6 +124,13 @@ class World:
     def coordinate_system(self) -> str:
         return NAMES[self._scene.system]
 
+    @property
+    def gazebo_version(self) -> tuple[int, int, int]:
+        """The version of gz-sim, such as (8, 10, 0)."""
+        from sim3d_actor.gazebo.backend.bindings import VERSION
+
+        return VERSION
+
     # Actors
 
     def __getitem__(self, name: str) -> Actor:
@@ -133,7 +138,8 @@ class World:
         return self.scene[name]
 
     def __contains__(self, actor: Actor | str) -> bool:
-        return actor._scene is self.scene if isinstance(actor, Actor) else actor in self.scene.by_name
+        found = actor if isinstance(actor, Actor) else self.scene.by_name.get(actor)
+        return found is not None and found._scene is self.scene and not self.scene.is_awaited(found)
 
     @property
     def actors(self) -> Group:
@@ -143,7 +149,8 @@ class World:
     @property
     def models(self) -> Group:
         """Gazebo's other models, such as robots. They are read-only, and their links are their children."""
-        return Group(self.scene.at(np.flatnonzero(self.scene.table["foreign"] == FOREIGN_MODEL)))
+        table = self.scene.table
+        return Group(self.scene.at(np.flatnonzero((table["foreign"] == FOREIGN_MODEL) & table["present"])))
 
     def add(self, actor: Addable, parent: Actor | str | None = None) -> Addable:
         """Add an actor with all its relatives, or a driving scenario. The pose is relative to `parent`."""
@@ -308,6 +315,15 @@ class World:
         for callback in (self.on_setup if first else None), self.on_step:
             if callback:
                 callback(self)
+
+
+def _lacks_ground(scene: Scene, system: System) -> bool:
+    """Tell whether a world has nothing to stand on, and nothing that a ground would be in the way of."""
+    collisions = np.flatnonzero(scene.table["foreign"] == FOREIGN_COLLISION)
+    has_scenery = scene.table["mobility"][collisions].any()
+    reaches_below = (scene.bounds(collisions)[:, 0, 2] < -0.01).any()
+    floats = len(collisions) and (system.gravity[2] >= 0 or system.has_system("Buoyancy"))
+    return not (has_scenery or reaches_below or floats)
 
 
 def _ground() -> Actor:

@@ -31,19 +31,17 @@ def record(*actors):
 
 
 def gazebo_node(partition=None):
-    from gz.transport import Node, NodeOptions
+    from sim3d_actor.gazebo.backend.transport import Node
 
-    options = NodeOptions()
-    options.partition = partition or options.partition
-    return Node(options)
+    return Node(partition or "")
 
 
 def poses_in_gazebo(world_name="sim3d", meanwhile=lambda: time.sleep(0.01), partition=None):
     """Return {name: position and quaternion} from the topic on which Gazebo publishes its own state."""
-    from gz.msgs.pose_v_pb2 import Pose_V
+    from sim3d_actor.gazebo.backend.messages import Pose_V
 
     node, topic, messages = gazebo_node(partition), f"/world/{world_name}/pose/info", []
-    node.subscribe(Pose_V, topic, messages.append)
+    node.subscribe(topic, Pose_V, messages.append)
     try:
         wait_for(lambda: messages, meanwhile)
     finally:

@@ -1,8 +1,9 @@
 """What a TF listener and a viewer make of a node's messages."""
 
+import numpy as np
 from pytest import approx
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from scipy.spatial.transform import RigidTransform, Rotation
+from scipy.spatial.transform import Rotation
 from visualization_msgs.msg import Marker
 
 LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -25,18 +26,19 @@ def stamp_of(message):
 
 
 def lookup(messages, target, source):
+    """Return the 4 × 4 matrix that takes points in `source` to `target`."""
     links = {link.child_frame_id: link for message in messages for link in message.transforms}
 
     def in_root(frame):
         if frame not in links:
-            return RigidTransform.identity()
+            return np.eye(4)
         shift, turn = links[frame].transform.translation, links[frame].transform.rotation
-        local = RigidTransform.from_components(
-            [shift.x, shift.y, shift.z], Rotation.from_quat([turn.x, turn.y, turn.z, turn.w])
-        )
-        return in_root(links[frame].header.frame_id) * local
+        local = np.eye(4)
+        local[:3, :3] = Rotation.from_quat([turn.x, turn.y, turn.z, turn.w]).as_matrix()
+        local[:3, 3] = shift.x, shift.y, shift.z
+        return in_root(links[frame].header.frame_id) @ local
 
-    return in_root(target).inv() * in_root(source)
+    return np.linalg.inv(in_root(target)) @ in_root(source)
 
 
 def on_screen(messages):

@@ -18,7 +18,7 @@ LAYERS = [
     {"plugin", "__main__", "__init__"},
 ]
 LEVEL = {part: level for level, parts in enumerate(LAYERS) for part in parts}
-GENERATED = {"msg": "ros", "srv": "ros", "_doors": "gazebo"}
+GENERATED = {"msg": "ros", "srv": "ros", "_native": "gazebo"}
 
 
 def imports(path):

@@ -108,9 +108,9 @@ class PlanView(View):
             ylabel="X (m)",
             aspect="equal",
             adjustable="datalim",
-            xinverted=True,
             facecolor=_BACKGROUND,
         )
+        axes.xaxis.set_inverted(True)
         axes.autoscale_view()
 
     def update(self) -> None:

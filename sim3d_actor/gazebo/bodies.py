@@ -1,11 +1,9 @@
 """Free bodies. Each is a solid whose frame is at the centre of mass, with the colliders of all it carries."""
 
-import gz.sim
 import numpy as np
-from gz.msgs.inertial_pb2 import Inertial
-from gz.msgs.wrench_pb2 import Wrench
 
-from sim3d_actor.gazebo.components import (
+from sim3d_actor.gazebo.backend.bindings import gz_sim
+from sim3d_actor.gazebo.backend.components import (
     Components,
     numerals,
     pose_values,
@@ -14,6 +12,7 @@ from sim3d_actor.gazebo.components import (
     vector_values,
     xyz,
 )
+from sim3d_actor.gazebo.backend.messages import Inertial, Wrench
 from sim3d_actor.gazebo.solids import REACH, Solid, Solids
 from sim3d_actor.scene import placement, rotations
 from sim3d_actor.scene.actor import Actor
@@ -36,6 +35,7 @@ class Bodies:
         self._carried_poses = np.zeros((0, 7))
         self._wrenches: dict[int, bytes] = {}
         self._suspects: list[Actor] = []
+        self._commanded: list[int] = []
         self.blown_up: list[Actor] = []  # the world takes them at the end of each step
 
     def __len__(self) -> int:
@@ -132,7 +132,6 @@ class Bodies:
             scripted=False,
             Inertial=list(map(_inertial, table["mass"][rows], inertias)),
             GravityEnabled=numerals(table["gravity"][rows].tolist()),
-            WorldPose=poses_as_text(*frames[:2]),
         )
         self._bodies.update(zip(actors, solids, strict=True))
         self._carrier.update(zip(actors, actors, strict=True))
@@ -164,21 +163,29 @@ class Bodies:
     def _push(self, actors: list[Actor]) -> None:
         states = self._wanted_states(self._scene.rows_of(actors))
         solids = [self._bodies[actor] for actor in actors]
-        for name, values in (
-            ("WorldLinearVelocity", states[:, 7:10]),
-            ("WorldAngularVelocity", states[:, 10:]),
-        ):
-            self._components.write(f"{name}Reset", [solid.link for solid in solids], rows_as_text(values))
-            self._components.write(name, [solid.mover for solid in solids], rows_as_text(values))
+        models, turn = [solid.model for solid in solids], states[:, 3:7]
+        # gz-sim 8 has no World*VelocityReset. A command is in the axes of the model's Pose component.
+        self._components.write("Pose", models, poses_as_text(states[:, :3], turn), urgent=False)
+        for name, values in (("LinearVelocity", states[:, 7:10]), ("AngularVelocity", states[:, 10:])):
+            in_own_axes = rotations.rotate(rotations.inverse(turn), values)
+            self._components.write(f"{name}Cmd", models, rows_as_text(in_own_axes), urgent=False)
+            self._components.write(f"World{name}", [solid.probe for solid in solids], rows_as_text(values))
+        self._commanded += models
+
+    def after_physics(self) -> None:
+        """gz-sim 8 sets an obeyed command to zero and then obeys that, even in a pause."""
+        if self._commanded:
+            self._components.erase("LinearVelocityCmd", self._commanded)
+            self._components.erase("AngularVelocityCmd", self._commanded)
+            self._commanded = []
 
     def _states(self, actors: list[Actor]) -> np.ndarray:
         ecm, states = self._components.ecm, list[float]()
         for actor in actors:
-            solid = self._bodies[actor]
-            mover = gz.sim.Link(solid.mover)
-            states += pose_values(gz.sim.Link(solid.link).world_pose(ecm))
-            states += vector_values(mover.world_linear_velocity(ecm))
-            states += vector_values(mover.world_angular_velocity(ecm))
+            probe = gz_sim.Link(self._bodies[actor].probe)
+            states += pose_values(probe.world_pose(ecm))
+            states += vector_values(probe.world_linear_velocity(ecm))
+            states += vector_values(probe.world_angular_velocity(ecm))
         return np.array(states).reshape(-1, 13)
 
     def _local_poses(self) -> np.ndarray:

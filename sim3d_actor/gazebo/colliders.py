@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sim3d_actor.gazebo.components import Components, poses_as_text, rows_as_text
+from sim3d_actor.gazebo.backend.components import Components, poses_as_text, rows_as_text
 from sim3d_actor.gazebo.foreign import ForeignModels
 from sim3d_actor.gazebo.solids import REACH, Solid, Solids
 from sim3d_actor.scene.actor import Actor

@@ -3,9 +3,9 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from gz.msgs.contacts_pb2 import Contacts as ContactsMessage
 
-from sim3d_actor.gazebo import doors
+from sim3d_actor.gazebo.backend.bindings import native
+from sim3d_actor.gazebo.backend.messages import Contacts as ContactsMessage
 from sim3d_actor.scene.actor import Actor
 from sim3d_actor.scene.touch import Touch
 
@@ -17,21 +17,19 @@ class _Side(NamedTuple):
 
 class Contacts:
     def __init__(self, ecm: Any, events: Any) -> None:
-        self._door = doors.Contacts(ecm, events)
+        self._door = native.Contacts(ecm, events)
         self._sides: dict[int, _Side] = {}
         self._touching: dict[tuple[int, int], tuple[Actor, Actor]] = {}
         self.touches: list[Touch] = []  # the world takes them at the end of each step
 
-    def describe_ours(
-        self, collision: int, part: Actor, frame: int, mover: int, scripted: bool, family: int
-    ) -> None:
+    def describe_ours(self, collision: int, part: Actor, probe: int, scripted: bool, family: int) -> None:
         record = part._locate()[0].table[part._row]
         reports = bool(record["hit_event_enabled"])
         self._sides[collision] = _Side(part, reports)
         self._door.describe(
             collision,
-            frame,
-            mover,
+            probe,
+            probe,
             True,
             scripted,
             reports,

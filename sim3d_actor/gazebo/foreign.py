@@ -1,13 +1,14 @@
 """Gazebo's other models, such as the user's robot, as read-only actors: model, links and collisions."""
 
+import logging
 from collections.abc import Iterator
 from typing import Any
 
-import gz.sim
 import numpy as np
-from gz.msgs.geometry_pb2 import Geometry
 
-from sim3d_actor.gazebo.components import Components, pose_values, vector_values
+from sim3d_actor.gazebo.backend.bindings import gz_sim, native
+from sim3d_actor.gazebo.backend.components import Components, pose_values, vector_values
+from sim3d_actor.gazebo.backend.messages import Geometry
 from sim3d_actor.gazebo.contacts import Contacts
 from sim3d_actor.gazebo.geometry import box_to_shape, to_shape
 from sim3d_actor.scene import placement
@@ -24,7 +25,11 @@ _STATIC_PER_STEP = 64  # static models seldom move, so in a large world they are
 
 
 class ForeignModels:
-    def __init__(self, scene: Scene, components: Components, contacts: Contacts) -> None:
+    def __init__(
+        self, scene: Scene, components: Components, contacts: Contacts, retired: dict[str, Actor]
+    ) -> None:
+        """A model or link that comes back after a reset gets its handle from `retired`, by its name."""
+        self._retired = retired
         self._scene, self._components, self._contacts = scene, components, contacts
         self._entities: dict[Actor, int] = {}
         self._links: dict[Actor, list[Actor]] = {}  # by model; first is the link that it moves with
@@ -37,12 +42,15 @@ class ForeignModels:
     def entity(self, actor: Actor) -> int:
         return self._entities[actor]
 
+    def handles(self) -> dict[str, Actor]:
+        return {actor.name: actor for actor in self._entities}
+
     def scan(self, removed: list[int]) -> None:
         """Match the scene to Gazebo's models, leaving out those about to be `removed`."""
         components = self._components
-        theirs = set(gz.sim.World(components.world).models(components.ecm)) - components.our_models
+        theirs = set(gz_sim.World(components.world).models(components.ecm)) - components.our_models
         names = {
-            entity: gz.sim.Model(entity).name(components.ecm) for entity in sorted(theirs - set(removed))
+            entity: gz_sim.Model(entity).name(components.ecm) for entity in sorted(theirs - set(removed))
         }
         names = {entity: name for entity, name in names.items() if not name.startswith(OUR_PREFIX)}
         self._drop_all_but(names)
@@ -57,7 +65,7 @@ class ForeignModels:
         index = {link: i for i, link in enumerate(link for model in models for link in self._links[model])}
         self._dynamic = [*index, *models]
         self._dynamic_rows = self._scene.rows_of(self._dynamic)
-        self._dynamic_links = [gz.sim.Link(self._entities[link]) for link in index]
+        self._dynamic_links = [gz_sim.Link(self._entities[link]) for link in index]
         self._carriers = np.array([*index.values(), *(index[self._links[model][0]] for model in models)], int)
 
     def load_scenery(self) -> None:
@@ -90,12 +98,11 @@ class ForeignModels:
 
     def _drop_all_but(self, names: dict[int, str]) -> None:
         scene, kept = self._scene, set(names.values())
-        # After a reset the scene holds models that are not yet known here; those are matched by name.
-        scene.remove(
-            model
-            for model in scene.at(np.flatnonzero(scene.table["foreign"] == FOREIGN_MODEL))
-            if not (self._entities[model] in names if model in self._entities else model.name in kept)
-        )
+        scene.remove(model for model in self._links if self._entities[model] not in names)
+        # After a reset the scene holds models that are not yet known here. They wait to be matched by name.
+        models = scene.at(np.flatnonzero(scene.table["foreign"] == FOREIGN_MODEL))
+        missing = [model for model in models if model not in self._entities and model.name not in kept]
+        scene.set_present(scene.rows_of(missing), False)
         for actor in [actor for actor in self._entities if actor.removed]:
             self._contacts.forget(self._entities.pop(actor))
             self._unloaded.pop(actor, None)
@@ -105,8 +112,8 @@ class ForeignModels:
         ecm, frames, collisions = self._components.ecm, [], []
         canonical = self._components.read("ModelCanonicalLink", names)
         for entity, name in names.items():
-            links = list(_links(gz.sim.Model(entity), ecm))
-            static = gz.sim.Model(entity).static(ecm) or not links
+            links = list(_links(gz_sim.Model(entity), ecm))
+            static = gz_sim.Model(entity).static(ecm) or not links
             model = self._stand_in(entity, name, FOREIGN_MODEL, None, static)
             parts = self._links[model] = []
             for link_name, link in links:
@@ -119,6 +126,7 @@ class ForeignModels:
                     name = f"{part.name}{SCOPE}{index}"
                     collisions.append(self._stand_in(collision, name, FOREIGN_COLLISION, part, static))
             frames += [model, *parts]
+            self._welcome(model)
         self._scene.restructured()
         self._place(frames)
         self._place(collisions)
@@ -129,22 +137,38 @@ class ForeignModels:
             [c for c, geometry in new.items() if c.mobility == "movable" or not geometry.HasField("mesh")]
         )
 
+    def _welcome(self, model: Actor) -> None:
+        """Let what has waited for a model appear, unless it waits for a link that the model lacks."""
+        scene = self._scene
+        scene.set_present(model._rows, True)
+        for part in scene.at(scene.branch(model._row)):
+            if part.removed or part in self._entities or not scene.table["foreign"][part._row]:
+                continue
+            if part.children:
+                orphans = ", ".join(repr(child.name) for child in part.children)
+                logging.getLogger(__name__).error(
+                    "There is no link %r, so %s is left out", part.name, orphans
+                )
+            scene.remove([part])
+
     def _stand_in(self, entity: int, name: str, kind: int, parent: Actor | None, static: bool) -> Actor:
         scene = self._scene
         actor = scene.by_name.get(name)
         if actor is None or actor in self._entities or not scene.table["foreign"][actor._row]:
-            clash, actor = actor, Actor(coordinate_system="ROS", mobility="static" if static else "movable")
-            scene.add(actor, parent)
-            record = scene.table[actor._row]
-            record["foreign"], record["free"] = kind, kind != FOREIGN_COLLISION
-            record["overlap_event_enabled"], record["coordinate_system"] = True, scene.system
-            scene.rename(actor, name if clash is None else f"{name}{SCOPE}{entity}")
+            clash, actor = actor, self._retired.pop(name, None)
+            if actor is None or not actor.removed:
+                actor = Actor()
+            else:
+                Scene().create(actor, "model")
+            scene.add_foreign(actor, name if clash is None else f"{name}{SCOPE}{entity}", kind, parent)
+        scene.table["mobility"][actor._row] = static
         self._entities[actor] = entity
         return actor
 
     def _poses(self, actors: list[Actor]) -> Poses:
         ecm, entities = self._components.ecm, self._entities
-        values = np.reshape([pose_values(gz.sim.Link(entities[a]).world_pose(ecm)) for a in actors], (-1, 7))
+        # `Link.world_pose` trusts the component WorldPose, which ros_gz sets to zero until the link moves.
+        values = np.reshape([pose_values(native.world_pose(ecm, entities[a])) for a in actors], (-1, 7))
         return Poses(values[:, :3], values[:, 3:], np.ones((len(actors), 3)))
 
     def _place(self, actors: list[Actor]) -> None:
@@ -163,7 +187,7 @@ class ForeignModels:
             shape = to_shape(geometry)
             if shape is None and collision.mobility == "movable":
                 # With no shape at all, it would wake no actor's collider, and so pass through them.
-                link = gz.sim.Link(self._entities[collision.parent])
+                link = gz_sim.Link(self._entities[collision.parent])
                 shape = box_to_shape(link.compute_axis_aligned_box(self._components.ecm))
                 placement.store(scene, collision._rows, np.zeros((1, 3)), np.zeros((1, 3)))
             Properties.shape.write(scene, collision._rows, (shape, False))
@@ -174,7 +198,7 @@ class ForeignModels:
 
 def _links(model: Any, ecm: Any) -> Iterator[tuple[str, Any]]:
     """Yield every link below a model, with its name as `::nested::link`."""
-    for link in map(gz.sim.Link, model.links(ecm)):
+    for link in map(gz_sim.Link, model.links(ecm)):
         yield SCOPE + link.name(ecm), link
-    for nested in map(gz.sim.Model, model.models(ecm)):
+    for nested in map(gz_sim.Model, model.models(ecm)):
         yield from ((SCOPE + nested.name(ecm) + name, link) for name, link in _links(nested, ecm))

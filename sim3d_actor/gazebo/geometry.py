@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from gz.msgs.geometry_pb2 import Geometry
 
 from sim3d_actor.errors import Sim3dError
-from sim3d_actor.gazebo.components import vector_values, xyz
+from sim3d_actor.gazebo.backend.components import vector_values, xyz
+from sim3d_actor.gazebo.backend.messages import Geometry
 from sim3d_actor.geometry.arrays import Vector
 from sim3d_actor.geometry.assets import Assets
 from sim3d_actor.geometry.importers import read_as_gazebo_does

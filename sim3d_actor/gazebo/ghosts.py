@@ -8,8 +8,7 @@ is a ghost, and also keeps any later model of its name from being drawn.
 import time
 from typing import NamedTuple
 
-from sim3d_actor.gazebo import doors
-from sim3d_actor.gazebo.components import TAG, Components
+from sim3d_actor.gazebo.backend.components import TAG, Components
 
 _FAR_AWAY = b"0 0 -1e7 0 0 0"
 _ROUNDS = 3  # iterations; a reset makes the sensors' renderer catch up, which takes it up to two
@@ -67,13 +66,13 @@ class Ghosts:
             self._raise(self._raised)
         return names
 
-    def turn_back_returners(self, iteration: int) -> None:
+    def turn_back_returners(self, new_models: list[int], iteration: int) -> None:
         """A window's play button sends back all that it knows, even models that we have since removed.
 
         Call it before physics, which would otherwise keep a collider for good.
         """
         components = self._components
-        if strangers := set(doors.model_changes(components.ecm)[0]) - components.our_models:
+        if strangers := set(new_models) - components.our_models:
             returned = list(strangers.intersection(components.recent_models))
             components.remove(returned)
             self.add([Ghost(model, 0, "", iteration + 1) for model in returned], iteration, in_window=False)

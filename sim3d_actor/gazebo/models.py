@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sim3d_actor.gazebo.components import ORIGIN, TAG, Components, numerals, rows_as_text
+from sim3d_actor.gazebo.backend.components import ORIGIN, TAG, Components, numerals, rows_as_text
 from sim3d_actor.gazebo.ghosts import Ghost, Ghosts
 from sim3d_actor.gazebo.visuals import Picture, Visuals, pictures
 from sim3d_actor.geometry.assets import Assets

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from gz.msgs.collision_pb2 import Collision
 
-from sim3d_actor.gazebo.components import ORIGIN, TAG, Column, Components, poses_as_text
+from sim3d_actor.gazebo.backend.components import ORIGIN, TAG, Column, Components, poses_as_text
+from sim3d_actor.gazebo.backend.messages import Collision
+from sim3d_actor.gazebo.backend.releases import SDF_VERSION
 from sim3d_actor.gazebo.contacts import Contacts
 from sim3d_actor.gazebo.geometry import to_geometry
 from sim3d_actor.geometry.assets import Assets
@@ -17,7 +18,7 @@ from sim3d_actor.scene.scene import Scene
 
 REACH = 1e7  # m from the origin; further out, the collision library aborts the process
 # The physics system takes `static` only from a model's SDF.
-_STATIC_SDF = b"<sdf version='1.12'><model name='solid'><static>true</static></model></sdf>"
+_STATIC_SDF = f"<sdf version='{SDF_VERSION}'><model name='solid'><static>true</static></model></sdf>".encode()
 _serial = itertools.count(1)  # it runs on through a reset, after which the renderer still knows the old names
 
 
@@ -25,8 +26,7 @@ _serial = itertools.count(1)  # it runs on through a reset, after which the rend
 class Solid:
     model: int
     link: int
-    frame: int  # holds the pose that contacts use
-    mover: int  # holds the velocities of that pose's origin
+    probe: int  # holds its pose in the world, and the velocities of its origin
     scripted: bool
     family: int = 0
     collisions: dict[int, Actor] = field(default_factory=dict)
@@ -43,10 +43,11 @@ class Solids:
     def create(self, actors: Sequence[Actor], poses: Poses, scripted: bool, **link: Column) -> list[Solid]:
         """Return solids without collisions. `link` holds further components of their links."""
         components = self._components
+        placements = poses_as_text(poses.position, poses.quaternion)
         models = components.create(
             [components.world] * len(actors),
             Name=[f"{actor._name}::solid{next(_serial)}".encode() for actor in actors],
-            Pose=poses_as_text(poses.position, poses.quaternion),
+            Pose=placements,
             Static=b"1" if scripted else b"0",
             Model=TAG,
         )
@@ -55,10 +56,11 @@ class Solids:
         links = components.create(models, Name=b"link", Pose=ORIGIN, CanonicalLink=TAG, Link=TAG, **link)
         if scripted:
             components.write("ModelSdf", models, _STATIC_SDF)
-            return [Solid(model, link, model, model, True) for model, link in zip(models, links, strict=True)]
-        # A link's own velocity goes stale when it stops dead. That of an entity on the link does not.
-        movers = components.create(links, Pose=ORIGIN)
-        return [Solid(*ids, False) for ids in zip(models, links, links, movers, strict=True)]
+            return [Solid(model, link, model, True) for model, link in zip(models, links, strict=True)]
+        # Gazebo updates a link's own pose and velocity only while it moves, so they go stale when it stops
+        # dead, and stay zero once ros_gz has written that. Those of an entity on the link are always true.
+        probes = components.create(links, Pose=ORIGIN, WorldPose=placements)
+        return [Solid(*ids, False) for ids in zip(models, links, probes, strict=True)]
 
     def add_collisions(self, solids: Sequence[Solid], rows: np.ndarray, offsets: Poses) -> None:
         """Give each of `solids` the shape of the matching row, at a pose in the solid's frame."""
@@ -90,9 +92,7 @@ class Solids:
         """Tell the contacts of an actor's surface, if the actor is in the physics engine."""
         if part in self._of_part and not part.removed:
             solid, collision = self._of_part[part]
-            self._contacts.describe_ours(
-                collision, part, solid.frame, solid.mover, solid.scripted, solid.family
-            )
+            self._contacts.describe_ours(collision, part, solid.probe, solid.scripted, solid.family)
 
     def teleport(self, models: list[int], poses: Sequence[bytes]) -> None:
         self._components.write("WorldPoseCmd", models, poses, urgent=False)

@@ -3,15 +3,13 @@
 from functools import cached_property
 from typing import Any, Protocol
 
-import gz.sim
-from gz.msgs.physics_pb2 import Physics
-
 from sim3d_actor.errors import Sim3dError
-from sim3d_actor.gazebo import doors
-from sim3d_actor.gazebo.components import Components, vector_values, xyz
-from sim3d_actor.gazebo.transport import Transport
+from sim3d_actor.gazebo.backend.bindings import RELEASE, gz_sim, native
+from sim3d_actor.gazebo.backend.components import Components, check_components, vector_values, xyz
+from sim3d_actor.gazebo.backend.messages import Double_V, Physics, Plugin_V
+from sim3d_actor.gazebo.control import Control
 
-_PROBE = "WorldLinearVelocityReset"  # a working physics system removes this from any entity
+_PROBE = "JointVelocityReset"  # a working physics system removes this from any entity
 
 
 class Listener(Protocol):
@@ -34,7 +32,8 @@ class System:
 
     def configure(self, world: int, element: Any, ecm: Any, events: Any) -> None:
         self.components, self.events, self.element = Components(ecm, world), events, element
-        self.world_name: str = gz.sim.World(world).name(ecm)
+        self.world_name: str = gz_sim.World(world).name(ecm)
+        self.declared_models = set(gz_sim.World(world).models(ecm))
 
     def pre_update(self, info: Any, _: Any) -> None:
         try:
@@ -44,7 +43,7 @@ class System:
             if self.listener:
                 self.listener.before_physics(self._start, self._duration)
             elif not self.has_run:
-                self.components.write(_PROBE, [self.components.world], b"0 0 0")
+                self.components.write(_PROBE, [self.components.world], Double_V(data=[0]).SerializeToString())
         except BaseException as error:
             self.fail(error)
 
@@ -55,6 +54,7 @@ class System:
             elif not self.has_run:
                 self.has_run = True
                 self._check_physics()
+                check_components()
                 self.start()
         except BaseException as error:
             self.fail(error)
@@ -70,7 +70,7 @@ class System:
 
     def shutdown(self) -> None:
         """The server is going, and never lets go of this object."""
-        vars(self).pop("transport", None)
+        vars(self).pop("control", None)
 
     def start(self) -> None:
         """The world has loaded, and physics runs."""
@@ -88,13 +88,23 @@ class System:
             element = element.get_next_element("")
         return found
 
+    def has_system(self, class_name: str) -> bool:
+        """Tell whether the world has loaded one of Gazebo's systems, such as `Sensors`."""
+        world = self.components.world
+        loaded = Plugin_V.FromString(self.components.read("SystemPluginInfo", [world]).get(world, b""))
+        return any(plugin.name.endswith(f"::{class_name}") for plugin in loaded.plugins)
+
     @cached_property
-    def transport(self) -> Transport:
-        return Transport(self.world_name)
+    def control(self) -> Control:
+        return Control(self.world_name)
 
     @property
     def time(self) -> float:
         return self._start + self._duration
+
+    @property
+    def gravity(self) -> tuple[float, float, float]:
+        return vector_values(gz_sim.World(self.components.world).gravity(self.components.ecm))
 
     @property
     def physics_step(self) -> float:
@@ -104,13 +114,18 @@ class System:
     def set_physics_step(self, seconds: float) -> None:
         """It takes effect in the next iteration."""
         world = self.components.world
-        gravity = xyz(vector_values(gz.sim.World(world).gravity(self.components.ecm)))
         # Gazebo cuts the step to whole nanoseconds; the half makes that round.
-        command = Physics(max_step_size=seconds + 0.5e-9, gravity=gravity)
-        doors.write_physics_command(self.components.ecm, world, command.SerializeToString())
+        command = Physics(max_step_size=seconds + 0.5e-9, gravity=xyz(self.gravity))
+        native.write_physics_command(self.components.ecm, world, command.SerializeToString())
 
     def _check_physics(self) -> None:
         world = self.components.world
+        if not RELEASE.completes_systems and not self.has_system("Physics"):
+            raise Sim3dError(
+                f"the world has no physics. Gazebo {RELEASE.name} loads none of its default systems into a "
+                "world that names a plugin, so list gz-sim-physics-system, gz-sim-user-commands-system and "
+                "gz-sim-scene-broadcaster-system beside ours."
+            )
         if self.components.read(_PROBE, [world]):
             raise Sim3dError(
                 "Gazebo's physics did not run; its own error, if any, is above. The world needs the system "

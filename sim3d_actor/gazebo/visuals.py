@@ -4,9 +4,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from gz.msgs.material_pb2 import Material
-from gz.msgs.visual_pb2 import Visual
 
+from sim3d_actor.gazebo.backend.messages import Material, Visual
 from sim3d_actor.gazebo.geometry import to_geometry
 from sim3d_actor.geometry.arrays import Vector
 from sim3d_actor.geometry.assets import Assets

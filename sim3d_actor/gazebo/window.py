@@ -6,19 +6,17 @@ import subprocess
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from xml.sax.saxutils import escape
 
 import numpy as np
-from gz.msgs.double_v_pb2 import Double_V
-from gz.msgs.plugin_v_pb2 import Plugin_V
 
 from sim3d_actor.errors import Sim3dError
-from sim3d_actor.gazebo import doors
-from sim3d_actor.gazebo.components import TAG
+from sim3d_actor.gazebo.backend.bindings import LIBRARY_FOLDER
+from sim3d_actor.gazebo.backend.components import TAG
+from sim3d_actor.gazebo.backend.messages import Double_V, Plugin_V
 from sim3d_actor.gazebo.system import System
 
-CLICK_PLUGIN = Path(doors.__file__).with_name("libsim3d_clicks.so")
+CLICK_PLUGIN = LIBRARY_FOLDER / "libsim3d_clicks.so"
 # The window is three processes. All end when it closes, or when our pipe does, even if we are killed.
 _COMMAND = "exec 3<&0; { read _ <&3; kill -KILL 0; } & gz sim -g; kill -KILL 0"
 _PATIENCE = 60.0  # s; a window without a 3D view never loads our plugin
@@ -28,11 +26,11 @@ class Clicks:
     """Gathers the clicks in any window of this server."""
 
     def __init__(self, system: System) -> None:
-        self._components, self._node = system.components, system.transport.node
-        self._topic = f"{system.transport.prefix}/sim3d/click"
+        self._components, self._node = system.components, system.control.node
+        self._topic = f"{system.control.prefix}/sim3d/click"
         self._messages: deque[Double_V] = deque(maxlen=100)
         self.windows = 0  # that have reported
-        self._node.subscribe(Double_V, self._topic, self._messages.append)
+        self._node.subscribe(self._topic, Double_V, self._messages.append)
         self.offer_plugin()
 
     def offer_plugin(self) -> None:

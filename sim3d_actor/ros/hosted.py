@@ -2,8 +2,6 @@
 
 import os
 import shlex
-import signal
-import sys
 from contextlib import ExitStack
 from dataclasses import fields
 from itertools import pairwise
@@ -56,11 +54,9 @@ class HostedNode(System):
 
     def fail(self, error: BaseException) -> None:
         """Until the node takes over reporting, an error means that the world cannot run as meant."""
-        print(
-            f"sim3d: {error if isinstance(error, Sim3dError) else repr(error)}", file=sys.stderr, flush=True
-        )
         self.shutdown()
-        signal.raise_signal(signal.SIGINT)
+        # The host prints it, stops Gazebo and sets the exit code.
+        raise error if isinstance(error, Sim3dError) else Sim3dError(repr(error))
 
     def shutdown(self) -> None:
         self.listener = None

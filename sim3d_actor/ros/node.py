@@ -90,8 +90,8 @@ class Bridge:
         if self.stopping:
             self._stopped = True
             pacer.cancel("the node is stopping")
-            stepper.system.transport.set_paused(True)
-            stepper.system.transport.stop_server()
+            stepper.system.control.set_paused(True)
+            stepper.system.control.stop_server()
         elif not pacer.running and (self._changed or time.monotonic() > self._last_published + _REPEAT):
             stepper.show()
             self._publish(stepped=False)

@@ -14,6 +14,9 @@ from sim3d_actor.ros.markers import Markers
 from sim3d_actor.ros.messages import event_message, header, packed, stamp
 from sim3d_actor.ros.settings import Settings
 from sim3d_actor.scene.fields import Change
+from sim3d_actor.scene.poses import world_bounds
+from sim3d_actor.scene.scene import Scene
+from sim3d_actor.scene.table import FOREIGN_MODEL
 from sim3d_actor.world import World
 
 EVENT_TOPICS = {"hit": msg.HitEvent, "overlap": msg.OverlapEvent, "click_events": msg.ClickEvent}
@@ -61,7 +64,11 @@ class Outbox:
         table = scene.table
         if self._listed:
             self._listed.clear()
-            self._rows = scene.own_rows()
+            is_moving_model = (
+                (table["foreign"] == FOREIGN_MODEL) & table["present"] & (table["mobility"] == 0)
+            )
+            self._model_sizes = [_model_size(scene, row) for row in np.flatnonzero(is_moving_model).tolist()]
+            self._rows = np.append(scene.own_rows(), np.flatnonzero(is_moving_model))
             states.names = table["name"][self._rows].tolist()
             states.ids = packed(table["id"][self._rows], "Q")
         rows = self._rows
@@ -71,5 +78,18 @@ class Outbox:
         states.labels = packed(table["label"][rows], "B")
         states.position, states.orientation = packed(position), packed(quaternion)
         states.linear_velocity, states.angular_velocity = packed(linear), packed(angular)
-        states.size = packed(np.diff(table["local_bounds"][rows], axis=1)[:, 0] * scale)
+        sizes = np.diff(table["local_bounds"][rows], axis=1)[:, 0] * scale
+        if self._model_sizes:
+            sizes[-len(self._model_sizes) :] = self._model_sizes
+        states.size = packed(sizes)
         return states
+
+
+def _model_size(scene: Scene, row: int) -> np.ndarray:
+    """Return the extent of a Gazebo model's collisions along its own axes."""
+    parts = scene.branch(row)
+    parts = parts[scene.table["has_shape"][parts] & (scene.table["foreign"][parts] != 0)]
+    if not len(parts):
+        return np.zeros(3)
+    in_model = scene.poses.at(parts).seen_from(scene.poses.at(np.full_like(parts, row)))
+    return np.ptp(world_bounds(in_model, scene.table["local_bounds"][parts]).reshape(-1, 3), axis=0)

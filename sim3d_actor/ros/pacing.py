@@ -78,7 +78,8 @@ class Pacer:
 
     def after_reset(self) -> None:
         self.cancel("the world was reset")
-        _send_all(self._resets)
+        self._settling += self._resets  # spawned models are back after one more iteration
+        self._resets.clear()
 
     def wait(self, serve: Callable[[float], bool], stopping: Callable[[], bool]) -> None:
         """Serve requests until Gazebo should go on."""
@@ -106,7 +107,7 @@ class Pacer:
         """Gazebo is told at once: of the controls in one iteration, a later one undoes an earlier one."""
         if running != self.running:
             self.running = running
-            self._stepper.system.transport.set_paused(not running)
+            self._stepper.system.control.set_paused(not running)
 
     def _step_reply(self, failure: str = "") -> Any:
         return srv.Step.Response(success=not failure, message=failure, time=stamp(self._stepper.time))

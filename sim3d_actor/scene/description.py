@@ -5,6 +5,7 @@ from typing import Any
 
 from sim3d_actor.errors import Sim3dError
 from sim3d_actor.scene.actor import Actor
+from sim3d_actor.scene.awaited import find_or_await
 from sim3d_actor.scene.document import parse_document, parse_yaml, read_document
 from sim3d_actor.scene.fields import Flag
 from sim3d_actor.scene.loading import build
@@ -37,12 +38,15 @@ class SceneFile:
     def add_to(self, scene: Scene) -> list[Actor]:
         """Add all of the actors or none, and return one for each entry of `actors`."""
         actors, self._ready = self._ready or build(self._steps), []
+        own_names = {step.name for step in self._steps if step.name}
         with scene.transaction():
             roots = [(a, step.entry) for a, step in zip(actors, self._steps, strict=True) if not step.back]
             for actor, entry in roots:
                 with entry.located("parent"):
                     name = parent_name(entry)
-                    scene.add(actor, scene[name] if name else None)
+                    if name in own_names and name not in scene.by_name:
+                        raise Sim3dError(f"parent {name!r} must come before its child")
+                    scene.add(actor, find_or_await(scene, name) if name else None)
         return [actors[index] for index in self._entries]
 
 

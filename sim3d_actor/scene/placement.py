@@ -113,7 +113,7 @@ def store_world(scene: Scene, rows: np.ndarray, world: Poses) -> None:
 def update_freedom(scene: Scene, rows: np.ndarray) -> np.ndarray:
     """Hand actors to physics or take them back, as their properties ask. Return the rows that changed."""
     table = scene.table
-    rows = rows[table["foreign"][rows] == 0]
+    rows = rows[(table["foreign"][rows] == 0) & table["present"][rows]]
     free = table["physics"][rows] & (table["mobility"][rows] == 0)
     if len(rows := rows[free != table["free"][rows]]):
         world = scene.poses

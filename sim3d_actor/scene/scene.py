@@ -16,7 +16,7 @@ from sim3d_actor.scene.fields import Change
 from sim3d_actor.scene.names import free_name
 from sim3d_actor.scene.poses import Forest, Poses, check_world_scale, world_bounds
 from sim3d_actor.scene.properties import adopt_system
-from sim3d_actor.scene.table import BLANK_ROW, FOREIGN_MODEL
+from sim3d_actor.scene.table import BLANK_ROW, FOREIGN_COLLISION, FOREIGN_MODEL
 
 if TYPE_CHECKING:
     from sim3d_actor.scene.actor import Actor
@@ -34,6 +34,7 @@ class Scene:
 
     def __init__(self, world: Any = None, system: int = 0) -> None:
         self.world = world
+        self.expects_models = False  # it is in a user's own world, where a robot may be spawned
         self.system = system  # given to actors that come without a coordinate system
         self._storage = np.zeros(1, BLANK_ROW.dtype)
         self._storage[0] = BLANK_ROW[0]
@@ -54,7 +55,13 @@ class Scene:
     def __getitem__(self, name: str) -> Actor:
         if name not in self.by_name:
             raise unknown("actor", name, self.by_name if len(self.by_name) < 5000 else ())
+        if self.is_awaited(self.by_name[name]):
+            raise Sim3dError(f"the model {name!r} is not in Gazebo yet")
         return self.by_name[name]
+
+    def is_awaited(self, actor: Actor) -> bool:
+        """Tell whether it stands for a model or link that Gazebo does not have yet."""
+        return bool(self.table["foreign"][actor._row] and not self.table["present"][actor._row])
 
     def at(self, rows: np.ndarray) -> list[Actor]:
         return [actor for row in rows.tolist() if (actor := self.actors[row]) is not None]
@@ -226,6 +233,15 @@ class Scene:
         if self.system:
             adopt_system(self, rows[~self.table["system_given"][rows]])
         return self.touch(rows, Change.ALL)
+
+    def add_foreign(self, actor: Actor, name: str, kind: int, parent: Actor | None) -> None:
+        """Let a new actor stand for one of Gazebo's other models, or for a part of one."""
+        self.add(actor, parent)
+        record = self.table[actor._row]
+        record["foreign"], record["free"] = kind, kind != FOREIGN_COLLISION
+        record["overlap_event_enabled"], record["coordinate_system"] = True, self.system
+        self.rename(actor, name)
+        self.restructured()
 
     def reparent(self, row: int, parent_row: int) -> None:
         """Hang a branch elsewhere, leaving it where it is in the world."""

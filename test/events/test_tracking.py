@@ -47,7 +47,9 @@ def test_the_broad_phase_finds_exactly_the_spheres_that_meet(seed, same):
 @given(seeds)
 def test_boxes_that_are_called_apart_never_share_a_point(seed):
     random = np.random.default_rng(seed)
-    start = Poses(random.uniform(-1, 1, (2, 3)), Rotation.random(2, rng=random).as_quat(), np.ones((2, 3)))
+    start = Poses(
+        random.uniform(-1, 1, (2, 3)), Rotation.random(2, random_state=random).as_quat(), np.ones((2, 3))
+    )
     sweep, half = Sweep(start, *random.normal(0, 0.6, (2, 2, 3))), random.uniform(0.05, 1, (2, 3))
     [apart], [depth] = separation(sweep, sweep.after(1).quaternion, np.stack([-half, half], axis=1), 1)
     poses = map(sweep.after, np.linspace(0, 1, 9))

@@ -14,6 +14,7 @@ from pytest import approx
 
 import sim3d_actor as sim3d
 from sim3d_actor import Sim3dError, limits
+from sim3d_actor.gazebo.backend.bindings import RELEASE
 from sim3d_actor.geometry.importers.model import SUFFIXES
 
 AWKWARD_NAMES = ['a<b>&"c"', "../x", "left wheel", "left_wheel", "箱", "a/b", "%s{0}", "__model__", "link"]
@@ -24,16 +25,16 @@ def python(code, **options):
     return subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options)
 
 
-@pytest.mark.parametrize("module", ["gz.sim", "sdformat", "sim3d_actor._doors"])
+@pytest.mark.parametrize("module", [*RELEASE.bindings, "google.protobuf", "sim3d_actor._native"])
 def test_missing_bindings_give_one_message(module):
     code = f"import sys; sys.modules[{module!r}] = None; sim3d.World()"
     errors = python(code, stderr=subprocess.PIPE).communicate()[1]
     assert errors.count("Traceback") == 1
-    assert re.search(f"Sim3dError: Gazebo cannot be loaded .*{module}.* Install gz-sim 10", errors)
+    assert re.search(f"Sim3dError: Gazebo cannot be loaded .*{module}.* Install gz-sim", errors)
 
 
 def test_a_world_never_runs_without_physics(tmp_path):
-    (path := tmp_path / "world.sdf").write_text("""<sdf version="1.12"><world name="w">
+    (path := tmp_path / "world.sdf").write_text("""<sdf version="1.11"><world name="w">
       <plugin filename="gz-sim-physics-system" name="gz::sim::systems::Physics">
         <engine><filename>missing</filename></engine>
       </plugin></world></sdf>""")

@@ -6,18 +6,22 @@ from pathlib import Path
 import numpy as np
 import pytest
 import trimesh
-from gz.msgs.empty_pb2 import Empty
-from gz.msgs.entity_factory_pb2 import EntityFactory
-from gz.msgs.entity_pb2 import Entity
-from gz.msgs.pose_pb2 import Pose
-from gz.msgs.serialized_map_pb2 import SerializedStepMap
-from gz.msgs.stringmsg_pb2 import StringMsg
-from gz.msgs.twist_pb2 import Twist
-from gz.msgs.world_control_state_pb2 import WorldControlState
 from helpers import G, ball, box, gazebo_node, poses_in_gazebo, record, wait_for
 from pytest import approx
 
 import sim3d_actor as sim3d
+from sim3d_actor.gazebo.backend.bindings import RELEASE, gz_sim
+from sim3d_actor.gazebo.backend.components import TYPE_IDS
+from sim3d_actor.gazebo.backend.messages import (
+    Empty,
+    Entity,
+    EntityFactory,
+    Pose,
+    SerializedStepMap,
+    StringMsg,
+    Twist,
+    WorldControlState,
+)
 
 ROBOT_WORLD = Path(__file__).parents[2] / "examples" / "robot.sdf"
 CUBE, SPHERE = "<box><size>1 1 1</size></box>", "<sphere><radius>0.5</radius></sphere>"
@@ -58,7 +62,7 @@ def open_world(tmp_path):
     def start(*content, name="theirs", step=0.002, **options):
         physics = f"<physics type='dart'><max_step_size>{step}</max_step_size></physics>"
         path = tmp_path / "their world.sdf"
-        path.write_text(f"<sdf version='1.12'><world name='{name}'>{physics}{''.join(content)}</world></sdf>")
+        path.write_text(f"<sdf version='1.11'><world name='{name}'>{physics}{''.join(content)}</world></sdf>")
         return worlds.enter_context(sim3d.World(world_file=path, **options))
 
     with ExitStack() as worlds:
@@ -72,19 +76,24 @@ def robot_world():
 
 
 def drive(world, speed, seconds, turn=0):
-    publisher = gazebo_node().advertise("/cmd_vel", Twist)
+    publish = gazebo_node().advertise("/cmd_vel", Twist)
     for _ in range(round(seconds / world.sample_time)):
-        publisher.publish(Twist(linear={"x": speed}, angular={"z": turn}))
+        publish(Twist(linear={"x": speed}, angular={"z": turn}))
         world.step()
 
 
 def ask(world, service, message):
-    world.stepper.system.transport.request(service, message)
+    world.stepper.system.control.request(service, message)
     world.step()
 
 
 def spawn(world, text):
-    ask(world, "create", EntityFactory(sdf=f"<sdf version='1.12'>{text}</sdf>"))
+    ask(world, "create", EntityFactory(sdf=f"<sdf version='1.11'>{text}</sdf>"))
+
+
+def gazebo_models(world):
+    components = world.stepper.system.components
+    return map(gz_sim.Model, gz_sim.World(components.world).models(components.ecm))
 
 
 def names(group):
@@ -121,6 +130,8 @@ def test_a_step_is_a_whole_number_of_the_worlds_own(open_world):
 
 def test_only_a_world_without_scenery_gets_our_ground(open_world):
     assert names(open_world(model("crate")).actors) == ["ground"]
+    assert not names(open_world(model("submarine", (0, 0, -3))).actors)
+    assert not names(open_world("<gravity>0 0 0</gravity>", model("satellite")).actors)
     world = open_world(FLOOR)
     resting = ball(world, [300, 0, 1])
     world.run(1)
@@ -135,7 +146,11 @@ def test_only_a_world_without_scenery_gets_our_ground(open_world):
         ("<model name='empty'/>", "could not load"),
         (model("twin") + model("twin"), "could not load"),
         (FLOOR + "<include><uri>model://nowhere</uri></include>", "could not load"),
-        (NO_DEFAULTS + SYSTEMS["Contact"], "gz-sim-physics-system"),
+        pytest.param(
+            NO_DEFAULTS + SYSTEMS["Contact"],
+            "gz-sim-physics-system",
+            marks=pytest.mark.skipif(not RELEASE.completes_systems, reason="this Gazebo has no such policy"),
+        ),
     ],
     ids=["xml", "no link", "twins", "include", "no physics"],
 )
@@ -151,7 +166,7 @@ def test_a_broken_world_is_one_error(open_world, content, message):
 def test_links_of_included_and_nested_models_are_parts(open_world, tmp_path):
     arm = model("arm", (0, 0, 1), link("hand", pose="1 0 0 0 0 0"), yaw=np.pi / 2)
     (tmp_path / "crane.sdf").write_text(
-        f"<sdf version='1.12'>{model('x', content=link() + arm, static=True)}</sdf>"
+        f"<sdf version='1.11'>{model('x', content=link() + arm, static=True)}</sdf>"
     )
     place = "<name>my crane</name><pose>1 2 3 0 0 1</pose>"
     world = open_world(f"<include><uri>{tmp_path}/crane.sdf</uri>{place}</include>")
@@ -225,8 +240,76 @@ def test_a_model_spawned_into_the_built_in_world_lands_on_actors(world):
     world.run(1)
     assert world.models.translation[:, 2] == approx([1.5, 0.5], abs=0.01)
     assert [hit.other_name for hit in hits] == ["crate"]
-    world.reset()
+
+
+def test_a_spawned_model_returns_to_its_place_at_our_reset_but_not_at_gazebos(world):
+    world.step(3)
+    spawn(world, model("gone"))
+    ask(world, "remove", Entity(name="gone", type="MODEL"))
+    place = {"position": {"x": 2, "z": 3}, "orientation": {"w": 1}}
+    ask(
+        world,
+        "create",
+        EntityFactory(sdf=f"<sdf version='1.11'>{model('x')}</sdf>", name="crate", pose=place),
+    )
+    crate = world["crate"]
+    for _ in range(3):
+        world.reset()
+        assert list(world.models) == [crate]
+        assert crate.translation == approx([2, 0, 3], abs=1e-9)
+        world.run(0.5)
+        assert crate.translation[2] == approx(3 - G * 0.5 * 0.502 / 2)
+    world.stepper.system.control.reset(paused=False)
+    world.step(2)
     assert not names(world.models)
+
+
+def test_a_scene_file_may_name_a_model_that_is_spawned_later(open_world, tmp_path):
+    world = open_world(FLOOR)
+    (scene := tmp_path / "scene.yaml").write_text("""actors:
+      - {name: hat, parent: crate, translation: [0, 0, 1]}
+      - {name: load, parent: "crate::body", shape: box, scale: [.2, .2, .2], translation: [0, 0, 2],
+         physics: true}
+    """)
+    with pytest.warns(sim3d.Sim3dWarning, match="there is no 'crate' yet"):
+        hat, load = world.load(scene)
+    world.run(0.2)
+    assert "crate" not in world and not names(world.actors)
+    with pytest.raises(sim3d.Sim3dError, match="not in Gazebo yet"):
+        world["crate"]
+    spawn(world, model("crate", (4, 0, 0.5)))
+    for _ in range(2):
+        world.run(1)
+        assert hat.parent is world["crate"]
+        assert hat.world_translation == approx([4, 0, 1.5], abs=0.01)
+        assert load.world_translation == approx([4, 0, 1.1], abs=0.01)
+        world.reset()
+
+
+def test_a_child_of_a_link_that_never_comes_is_reported(world, tmp_path, caplog):
+    (scene := tmp_path / "scene.yaml").write_text("actors: [{name: hat, parent: 'crate::hed'}]")
+    with pytest.warns(sim3d.Sim3dWarning):
+        world.load(scene)
+    spawn(world, model("crate"))
+    assert "no link 'crate::hed', so 'hat' is left out" in caplog.text
+    assert names(world["crate"].children) == ["crate::body"]
+
+
+def test_bodies_at_rest_stay_put_when_ros_gz_zeroes_every_canonical_link(open_world):
+    world = open_world(FLOOR, model("crate", (3, 0, 0.5)), model("wall", (0, 5, 0.5), static=True))
+    hovering = box(world, [7, 0, 2], physics=True, gravity=False)
+    world.run(1)
+    components = world.stepper.system.components
+    links = [model.canonical_link(components.ecm) for model in gazebo_models(world)]
+    zeros = {"WorldPose": b"0 0 0 0 0 0", "WorldLinearVelocity": b"0 0 0", "WorldAngularVelocity": b"0 0 0"}
+    written = [{"type": TYPE_IDS[name], "component": value} for name, value in zeros.items()]
+    entities = [{"id": link, "components": written} for link in links if link]
+    assert len(entities) == 4
+    ask(world, "control/state", WorldControlState(state={"entities": entities}))
+    world.step(2)
+    assert hovering.translation == approx([7, 0, 2])
+    assert world["crate::body"].world_translation == approx([3, 0, 0.5], abs=1e-3)
+    assert world["wall::body"].world_translation == approx([0, 5, 0.5])
 
 
 def test_a_removed_model_leaves_triggers_and_a_reset_brings_it_back(open_world):
@@ -262,10 +345,10 @@ def test_what_a_lagging_window_sends_back_with_play_does_not_return(world):
     resting = ball(world, [0, 0, 1.25])
     world.step(5)
     node, states = gazebo_node(), []
-    node.subscribe(SerializedStepMap, "/world/sim3d/state", states.append)
+    node.subscribe("/world/sim3d/state", SerializedStepMap, states.append)
     try:  # the whole state is published along with a change
         box(world, [20, 0, 0.5])
-        node.request("/world/sim3d/state_async", StringMsg(data="/nobody"), StringMsg, Empty, 1)
+        node.request("/world/sim3d/state_async", StringMsg(data="/nobody"), Empty, 0.001)
         world.sync()
         wait_for(lambda: states)
     finally:
@@ -291,7 +374,7 @@ def test_gazebos_own_reset_is_like_ours(open_world):
     hat = box(world, [0, 0, 1], 0.2, parent="crate")
     world.run(0.5)
     height = hat.world_translation[2]
-    world.stepper.system.transport.reset(paused=False)
+    world.stepper.system.control.reset(paused=False)
     world.step(2)
     world.run(0.5 - world.time)
     assert hat.world_translation[2] == approx(height)

@@ -9,17 +9,17 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-import gz.sim
 import numpy as np
 import pytest
-from gz.msgs.geometry_pb2 import Geometry
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 from scipy.spatial.transform import Rotation
 
 import sim3d_actor as sim3d
-from sim3d_actor.gazebo.components import pose_values
+from sim3d_actor.gazebo.backend.bindings import gz_sim
+from sim3d_actor.gazebo.backend.components import pose_values
+from sim3d_actor.gazebo.backend.messages import Geometry
 from sim3d_actor.scene.coordinates import NAMES
 from sim3d_actor.scene.description import describe
 from sim3d_actor.scene.fields import Flag
@@ -188,11 +188,11 @@ class Operations(RuleBasedStateMachine):
 
     def models(self):
         ecm = self.components.ecm
-        models = map(gz.sim.Model, gz.sim.World(self.components.world).models(ecm))
+        models = map(gz_sim.Model, gz_sim.World(self.components.world).models(ecm))
         return [(model.name(ecm), model) for model in models]
 
     def check_pose(self, entity, position, quaternion):
-        pose = pose_values(gz.sim.Link(entity).world_pose(self.components.ecm))
+        pose = pose_values(gz_sim.Link(entity).world_pose(self.components.ecm))
         assert pose[:3] == pytest.approx(position, abs=1e-4)
         assert (Rotation.from_quat(pose[3:]).inv() * Rotation.from_quat(quaternion)).magnitude() < 1e-4
 
@@ -225,7 +225,7 @@ class Operations(RuleBasedStateMachine):
         bodies = [actor for actor in world.actors if carrier(actor) is actor]
         assert {a.name for a in bodies} <= dict(solids).keys() <= {a.name for a in bodies + scripted}
         for name, model in solids:
-            actor, link = world[name], gz.sim.Link(model.canonical_link(ecm))
+            actor, link = world[name], gz_sim.Link(model.canonical_link(ecm))
             position, quaternion, scale = poses.at(actor._row)
             assert link.collision_count(ecm) == (parts[actor] if actor in bodies else 1)
             if actor in bodies:

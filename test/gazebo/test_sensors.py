@@ -4,14 +4,13 @@ import random
 
 import numpy as np
 import pytest
-from gz.msgs.image_pb2 import Image
-from gz.msgs.laserscan_pb2 import LaserScan
 from helpers import add, gazebo_node, wait_for
 from pytest import approx
 
 import sim3d_actor as sim3d
+from sim3d_actor.gazebo.backend.messages import Image, LaserScan
 
-WORLD = """<sdf version="1.12"><world name="studio">
+WORLD = """<sdf version="1.11"><world name="studio">
   <physics type="dart"><max_step_size>0.01</max_step_size></physics>
   <plugin filename="gz-sim-sensors-system" name="gz::sim::systems::Sensors"/>
   <scene><ambient>1 1 1</ambient><background>0 0 0</background></scene>
@@ -65,7 +64,7 @@ class Studio:
         assert self.next_frame() == (colors, approx(ranges, abs=0.03)), story
 
     def reset_through_gazebo(self):
-        self.world.stepper.system.transport.reset(paused=True)
+        self.world.stepper.system.control.reset(paused=True)
         self.world.sync()
         self.world.sync()
 
@@ -75,8 +74,8 @@ def studio(tmp_path):
     (tmp_path / "studio.sdf").write_text(WORLD)
     with sim3d.World(world_file=tmp_path / "studio.sdf", ground=False) as world:
         studio, node = Studio(world), gazebo_node()
-        node.subscribe(Image, "/image", studio.images.append)
-        node.subscribe(LaserScan, "/scan", studio.scans.append)
+        node.subscribe("/image", Image, studio.images.append)
+        node.subscribe("/scan", LaserScan, studio.scans.append)
         try:
             wait_for(lambda: studio.images and studio.scans, world.sync)
             yield studio

@@ -11,17 +11,20 @@ from contextlib import contextmanager
 import numpy as np
 import psutil
 import pytest
-from gz.msgs.stringmsg_pb2 import StringMsg
 from helpers import box, gazebo_node, record, wait_for
 from PIL import ImageGrab
 from pytest import approx
 
 import sim3d_actor as sim3d
+from sim3d_actor.gazebo.backend.messages import StringMsg
 from sim3d_actor.gazebo.window import CLICK_PLUGIN
 from sim3d_actor.ros.process import running, running_node
 
 PLAY, STEP, RESET, CONFIRM = (25, 954), (83, 954), (134, 954), (810, 546)  # in Gazebo's usual layout
-WORLD = """<sdf version="1.12"><world name="theirs">
+WORLD = """<sdf version="1.11"><world name="theirs">
+  <plugin filename="gz-sim-physics-system" name="gz::sim::systems::Physics"/>
+  <plugin filename="gz-sim-user-commands-system" name="gz::sim::systems::UserCommands"/>
+  <plugin filename="gz-sim-scene-broadcaster-system" name="gz::sim::systems::SceneBroadcaster"/>
   <plugin filename="sim3d-actor-system" name="sim3d::Actors"><scene>scene.yaml</scene></plugin>
   <light name="sun" type="directional"><direction>0.3 0 -1</direction></light>
 </world></sdf>"""
@@ -140,11 +143,11 @@ def started(host, folder):
 @contextmanager
 def reminding_gazebo_of(world):
     """`gz sim` waits for one message from its window, which on a busy machine is sometimes lost."""
-    publisher, done = gazebo_node().advertise("/gazebo/starting_world", StringMsg), threading.Event()
+    publish, done = gazebo_node().advertise("/gazebo/starting_world", StringMsg), threading.Event()
 
     def remind():
         while not done.wait(1):
-            publisher.publish(StringMsg(data=str(world)))
+            publish(StringMsg(data=str(world)))
 
     threading.Thread(target=remind).start()
     try:

@@ -21,7 +21,7 @@ FILES = {
 /**/sim3d:
   ros__parameters: {sample_time: 0.05, scene: overridden.yaml}
 """,
-    "world.sdf": """<sdf version="1.12"><world name="yard">
+    "world.sdf": """<sdf version="1.11"><world name="yard">
   <plugin filename="sim3d-actor-system" name="sim3d::Actors">
     <scene>overridden.yaml</scene>
   </plugin>

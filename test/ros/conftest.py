@@ -7,8 +7,11 @@ import pytest
 
 from sim3d_actor.ros.process import running, running_node
 
-PLUGIN_WORLD = """<sdf version="1.12"><world name="sim3d">
+PLUGIN_WORLD = """<sdf version="1.11"><world name="sim3d">
   <physics type="dart"><max_step_size>0.002</max_step_size><real_time_factor>0</real_time_factor></physics>
+  <plugin filename="gz-sim-physics-system" name="gz::sim::systems::Physics"/>
+  <plugin filename="gz-sim-user-commands-system" name="gz::sim::systems::UserCommands"/>
+  <plugin filename="gz-sim-scene-broadcaster-system" name="gz::sim::systems::SceneBroadcaster"/>
   <plugin filename="sim3d-actor-system" name="sim3d::Actors">
     <namespace>{namespace}</namespace>
     <scene>scene.yaml</scene>

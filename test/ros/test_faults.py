@@ -2,8 +2,10 @@
 
 import os
 import signal
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -14,19 +16,21 @@ from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
 from sim3d_actor import Sim3dError, srv
+from sim3d_actor.gazebo.backend.bindings import RELEASE
 from sim3d_actor.ros.process import running, running_node
 
 PLUGIN = '<plugin filename="sim3d-actor-system" name="sim3d::Actors"/>'
+PHYSICS = '<plugin filename="gz-sim-physics-system" name="gz::sim::systems::Physics"/>'
 NO_ENGINE = """<plugin filename="gz-sim-physics-system" name="gz::sim::systems::Physics">
   <engine><filename>missing</filename></engine></plugin>"""
 HOSTS = {"embedded": ["sim3d", "--world"], "plugin": ["gz", "sim", "-s", "-r"]}
 SIGNALS = [signal.SIGINT, signal.SIGTERM]
 
 
-def last_words(tmp_path, host, content="", missing=None):
+def last_words(tmp_path, host, content=PHYSICS, missing=None, plugin=PLUGIN):
     """Return all that a host prints, which must end by itself."""
     (world := tmp_path / "w.sdf").write_text(
-        f'<sdf version="1.12"><world name="w">{content}{PLUGIN}</world></sdf>'
+        f'<sdf version="1.11"><world name="w">{content}{plugin}</world></sdf>'
     )
     (tmp_path / "sitecustomize.py").write_text(f"import sys; sys.modules[{missing!r}] = None" * bool(missing))
     paths = os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])
@@ -34,7 +38,7 @@ def last_words(tmp_path, host, content="", missing=None):
     result = subprocess.run(
         [*HOSTS[host], world], env=environment, capture_output=True, text=True, timeout=60
     )
-    assert host == "plugin" or result.returncode == 1
+    assert result.returncode == 1
     assert "Traceback" not in result.stderr
     return result.stderr
 
@@ -45,10 +49,33 @@ def test_without_physics_start_up_stops_with_one_message(tmp_path, host):
 
 
 @pytest.mark.parametrize("host", HOSTS)
-@pytest.mark.parametrize("module", ["gz.sim", "sim3d_actor._doors", "rclpy"])
+@pytest.mark.parametrize("module", [RELEASE.bindings[-1], "sim3d_actor._native", "rclpy"])
 def test_without_a_library_start_up_stops_with_one_message(tmp_path, host, module):
     words = last_words(tmp_path, host, missing=module)
     assert module in words and words.count("start through ./run") == 1
+
+
+def test_a_bad_scene_ends_gz_sim_with_1(tmp_path):
+    (tmp_path / "scene.yaml").write_text("actors: [{colour: red}]")
+    plugin = PLUGIN.replace("/>", "><scene>scene.yaml</scene></plugin>")
+    assert last_words(tmp_path, "plugin", plugin=plugin).count("scene.yaml:1: unknown property 'colour'") == 1
+
+
+def test_a_broken_world_ends_sim3d_with_1(tmp_path):
+    assert "could not load the world" in last_words(tmp_path, "embedded", "<model name='no links'/>")
+
+
+@pytest.mark.skipif(RELEASE.completes_systems, reason="this Gazebo adds the systems itself")
+def test_gz_sim_says_which_systems_the_world_must_list(tmp_path):
+    assert "list gz-sim-physics-system" in last_words(tmp_path, "plugin", content="")
+
+
+def test_gz_sim_records_a_log(tmp_path):
+    (world := tmp_path / "w.sdf").write_text(f'<sdf version="1.11"><world name="w">{PHYSICS}</world></sdf>')
+    command = ["gz", "sim", "-s", "-r", "--iterations", "100", "--record-path", tmp_path / "log", world]
+    subprocess.run(command, env=os.environ | {"GZ_PARTITION": tmp_path.name}, check=True, timeout=60)
+    with closing(sqlite3.connect(tmp_path / "log" / "state.tlog")) as log:
+        assert log.execute("select count(*) from messages").fetchone()[0] > 0
 
 
 def test_bad_ros_arguments_give_no_traceback():
@@ -94,7 +121,9 @@ def test_a_signal_during_start_up_exits_0_and_leaves_nothing(tmp_path, library, 
 def test_a_signal_ends_gz_sim_with_our_plugin_and_leaves_no_file(tmp_path, number):
     (temporary := tmp_path / "tmp").mkdir()
     plugin = PLUGIN.replace("/>", f"><namespace>/test_{os.getpid()}_{number}</namespace></plugin>")
-    (world := tmp_path / "w.sdf").write_text(f'<sdf version="1.12"><world name="w">{plugin}</world></sdf>')
+    (world := tmp_path / "w.sdf").write_text(
+        f'<sdf version="1.11"><world name="w">{PHYSICS}{plugin}</world></sdf>'
+    )
     environment = os.environ | {"TMPDIR": str(temporary), "GZ_PARTITION": tmp_path.name}
     with running([*HOSTS["plugin"], world], f"/test_{os.getpid()}_{number}/sim3d", environment) as node:
         node.create({"shape": "torus", "physics": True})

@@ -1,10 +1,10 @@
 """Pause, step and reset through Gazebo's own service, which is what its window calls."""
 
 import pytest
-from gz.msgs.boolean_pb2 import Boolean
-from gz.msgs.world_control_pb2 import WorldControl
 from helpers import G, gazebo_node, poses_in_gazebo
 from pytest import approx
+
+from sim3d_actor.gazebo.backend.messages import WorldControl
 
 
 @pytest.fixture
@@ -12,10 +12,7 @@ def control(node):
     gazebo = gazebo_node(node.partition)
 
     def send(**fields):
-        answered, reply = gazebo.request(
-            "/world/sim3d/control", WorldControl(**fields), WorldControl, Boolean, 20_000
-        )
-        assert answered and reply.data
+        assert gazebo.request("/world/sim3d/control", WorldControl(**fields), timeout=20).data
 
     return send
 

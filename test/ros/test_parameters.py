@@ -82,8 +82,8 @@ def test_tf_aliases_can_be_added_while_it_runs(node):
     node.set_parameters(tf_aliases="NED, vrml")
     node.wait_for(lambda: static and any(t.child_frame_id == "post_ned" for t in static[-1].transforms))
     tf = [static[-1], next_message(node, node.listen(TFMessage, "/tf"), 0)]
-    assert lookup(tf, "world_ned", "post_ned").translation == approx([2, 1, -3])
-    assert lookup(tf, "world_vrml", "post_vrml").translation == approx([1, 3, -2])
+    assert lookup(tf, "world_ned", "post_ned")[:3, 3] == approx([2, 1, -3])
+    assert lookup(tf, "world_vrml", "post_vrml")[:3, 3] == approx([1, 3, -2])
 
 
 def test_parameters_that_are_set_at_the_start(start_sim3d):
@@ -91,7 +91,7 @@ def test_parameters_that_are_set_at_the_start(start_sim3d):
     assert node.create({"name": "car", "translation": [1, 2, 3]}) == node.find()
     assert node.get_transforms("car").translation[0] == approx([1, 2, 3])
     tf = next_message(node, node.listen(TFMessage, "/tf"), node.step(2))
-    assert lookup([tf], "7/world", "7/car").translation == approx([1, -2, -3])
+    assert lookup([tf], "7/world", "7/car")[:3, 3] == approx([1, -2, -3])
 
     ticks = node.listen(Clock, clock := node.target.replace("sim3d", "clock"))
     assert node.node.count_publishers(clock) == 0

@@ -1,26 +1,24 @@
 """The robot example, and what its models offer over ROS 2 in both hosts."""
 
 import os
+import re
 import runpy
 import uuid
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from gz.msgs.boolean_pb2 import Boolean
-from gz.msgs.entity_factory_pb2 import EntityFactory
-from gz.msgs.entity_pb2 import Entity
-from gz.msgs.laserscan_pb2 import LaserScan
-from gz.msgs.twist_pb2 import Twist
-from gz.msgs.world_control_pb2 import WorldControl
 from helpers import gazebo_node, record, wait_for
 from pytest import approx
+from sim3d_actor.msg import States
 from tf2_msgs.msg import TFMessage
 
 import sim3d_actor as sim3d
+from sim3d_actor.gazebo.backend.messages import Entity, EntityFactory, LaserScan, Twist, WorldControl
 from sim3d_actor.ros.process import running, running_node
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-CRATE = """<sdf version="1.12"><model name="crate"><pose>3.6 0 0.6 0 0 0</pose><link name="body">
+CRATE = """<sdf version="1.11"><model name="crate"><pose>3.6 0 0.6 0 0 0</pose><link name="body">
 <collision name="c"><geometry><box><size>0.2 0.2 0.2</size></box></geometry></collision>
 </link></model></sdf>"""
 
@@ -40,19 +38,23 @@ def test_the_robot_waits_for_the_pedestrian_has_the_door_opened_and_pushes_the_b
         assert not mishaps
 
 
-@pytest.fixture(scope="module", params=["embedded", "plugin"])
-def warehouse(request):
+@contextmanager
+def start_warehouse(host, scene=EXAMPLES / "robot.yaml", world=EXAMPLES / "robot.sdf"):
     name = f"test_{uuid.uuid4().hex[:8]}"
     environment = os.environ | {"GZ_PARTITION": name, "SIM3D_ROS_ARGS": f"-r __ns:=/{name}"}
-    if request.param == "embedded":
-        started = running_node(
-            EXAMPLES / "robot.yaml", "--world", EXAMPLES / "robot.sdf", environment=environment
-        )
+    if host == "embedded":
+        started = running_node(scene, "--world", world, environment=environment)
     else:
-        command = ["gz", "sim", "-s", "--headless-rendering", "-z", "1000000", EXAMPLES / "robot.sdf"]
+        command = ["gz", "sim", "-s", "--headless-rendering", "-z", "1000000", world]
         started = running(command, f"/{name}/sim3d", environment)
     with started as client:
         client.gazebo = gazebo_node(name)
+        yield client
+
+
+@pytest.fixture(scope="module", params=["embedded", "plugin"])
+def warehouse(request):
+    with start_warehouse(request.param) as client:
         yield client
 
 
@@ -65,17 +67,14 @@ def node(warehouse):
 
 
 def ask(node, service, message):
-    answered, reply = node.gazebo.request(
-        f"/world/warehouse/{service}", message, type(message), Boolean, 20_000
-    )
-    assert answered and reply.data
+    assert node.gazebo.request(f"/world/warehouse/{service}", message, timeout=20).data
 
 
 def drive(node, seconds):
-    publisher = node.gazebo.advertise("/cmd_vel", Twist)
+    publish = node.gazebo.advertise("/cmd_vel", Twist)
 
     def nudge():
-        publisher.publish(Twist(linear={"x": 1}))
+        publish(Twist(linear={"x": 1}))
         node.step(1)
 
     wait_for(lambda: node.get("robot", "linear_velocity")["linear_velocity"][0] > 0.01, nudge)
@@ -149,7 +148,7 @@ def test_the_lidar_sees_the_last_of_many_changes_made_in_a_pause(node):
         return distance
 
     scans = []
-    node.gazebo.subscribe(LaserScan, "/scan", scans.append)
+    node.gazebo.subscribe("/scan", LaserScan, scans.append)
     try:
         node.wait_for(lambda: node.step(5) and scans)
         range_ahead()
@@ -165,4 +164,34 @@ def test_the_lidar_sees_the_last_of_many_changes_made_in_a_pause(node):
             node.wait_for(lambda: "post" not in node.find())
             assert range_ahead() == approx(4.62, abs=0.02)  # the door
     finally:
+        node.gazebo.unsubscribe("/scan")
+
+
+@pytest.mark.parametrize("host", ["embedded", "plugin"])
+def test_a_robot_that_is_spawned_late_is_a_parent_has_states_and_survives_a_reset(host, tmp_path):
+    text = (EXAMPLES / "robot.sdf").read_text()
+    robot = re.search('<model name="robot">.*</model>', text, re.DOTALL).group()
+    (world := tmp_path / "robot.sdf").write_text(text.replace(robot, ""))
+    (scene := tmp_path / "robot.yaml").write_text((EXAMPLES / "robot.yaml").read_text())
+    with start_warehouse(host, scene, world) as node:
+        states, scans = node.listen(States, "~/states"), []
+        node.gazebo.subscribe("/scan", LaserScan, scans.append)
+        node.step(5)
+        assert not node.find(value="flag")
+        place = {"position": {"x": -1, "z": 0.2}, "orientation": {"w": 1}}
+        ask(node, "create", EntityFactory(sdf=f'<sdf version="1.11">{robot}</sdf>', pose=place))
+        node.wait_for(lambda: node.find(value="flag"))
+        for _ in range(3):
+            assert node.get_transforms("robot").translation[0] == approx([-1, 0, 0.2])
+            node.create({"name": "wall", "shape": "box", "translation": [3, 0, 0.5]})
+            scans.clear()
+            wait_for(lambda: scans and scans[-1].ranges[90] < 4, lambda: node.step(5))
+            drive(node, 1)
+            x = node.get_transforms("robot").translation[0, 0]
+            assert -0.7 < x < 0.1
+            assert node.get("flag", "world_translation")["world_translation"][0] == approx(x - 0.3, abs=0.05)
+            node.wait_for(lambda x=x: states[-1].names[-1] == "robot" and states[-1].position[-3] == x)
+            assert states[-1].linear_velocity[-3] == approx(1, abs=0.05)
+            assert 0.5 < states[-1].size[-3] < 0.8
+            node.reset()
         node.gazebo.unsubscribe("/scan")

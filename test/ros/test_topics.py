@@ -6,6 +6,7 @@ from listening import LATCHED, lookup, next_message, on_screen, seconds
 from pytest import approx
 from rclpy.serialization import deserialize_message
 from rosgraph_msgs.msg import Clock
+from scipy.spatial.transform import Rotation
 from sim3d_actor.msg import States
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
@@ -38,10 +39,12 @@ def test_a_lookup_between_aliases_equals_the_transform_in_that_system(node, syst
     dynamic, static = node.listen(TFMessage, "/tf"), node.listen(TFMessage, "/tf_static", LATCHED)
     tf = [next_message(node, dynamic, 0), node.wait_for(lambda: static)[-1]]
     found = lookup(tf, f"world_{system.lower()}", f"car_{system.lower()}")
-    assert found.translation == approx([1, 2, 3])
-    assert found.rotation.as_euler("xyz", degrees=system == "ISO8855") == approx([0.1, 0.2, 0.3])
+    assert found[:3, 3] == approx([1, 2, 3])
+    assert Rotation.from_matrix(found[:3, :3]).as_euler("xyz", degrees=system == "ISO8855") == approx(
+        [0.1, 0.2, 0.3]
+    )
     for alias, point in {"sae": [1, -2, -3], "ned": [2, 1, -3], "vrml": [1, 3, -2]}.items():
-        assert lookup(tf, f"world_{alias}", "world").apply([1, 2, 3]) == approx(point)
+        assert lookup(tf, f"world_{alias}", "world")[:3] @ [1, 2, 3, 1] == approx(point)
 
 
 def test_tf_follows_scale_reparenting_deleting_and_reset(node):
@@ -57,7 +60,7 @@ def test_tf_follows_scale_reparenting_deleting_and_reset(node):
     node.set("left wheel", parent="post")
     node.delete("cart")
     assert parents(0.04) == {"ground": "world", "post": "world", "left wheel": "post"}
-    assert lookup(tf[-1:], "world", "left wheel").translation == approx([0, 2, 0])
+    assert lookup(tf[-1:], "world", "left wheel")[:3, 3] == approx([0, 2, 0])
     node.reset()
     assert parents(0) == {"ground": "world", "post": "world"}
 

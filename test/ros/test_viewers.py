@@ -141,7 +141,7 @@ def test_a_move_back_in_a_pause_is_no_repeat_of_an_earlier_transform(node):
     tf, seen = node.listen(TFMessage, "/tf"), []
     for x in 1, 2, 1, 2:
         node.set_transforms("post", [x, 0, 0])
-        node.wait_for(lambda x=x: tf and lookup(tf[-1:], "world", "post").translation[0] == approx(x))
+        node.wait_for(lambda x=x: tf and lookup(tf[-1:], "world", "post")[0, 3] == approx(x))
         seen.append(tf[-1].transforms[1].transform.translation.x)
     assert len(set(seen)) == 4 and seen == approx([1, 2, 1, 2], abs=1e-12)
     assert next_message(node, tf, 0).transforms[1].transform.translation.x == seen[-1]

@@ -58,7 +58,13 @@ def assimp(path: str) -> dict[str, Any]:
 
 def sdformat(path: str, *includes: str) -> dict[str, Any]:
     """Return the models of an SDF file. `includes` holds pairs of a URI and its path."""
-    import sdformat as sdf
+    import importlib
+    import pkgutil
+
+    names = (module.name for module in pkgutil.iter_modules())
+    sdf = importlib.import_module(
+        min((name for name in names if name.rstrip("0123456789") == "sdformat"), default="sdformat")
+    )
 
     config, root = sdf.ParserConfig(), sdf.Root()
     paths = dict(zip(includes[::2], includes[1::2], strict=True))

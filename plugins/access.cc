@@ -2,18 +2,27 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <gz/common/SignalHandler.hh>
 #include <gz/msgs/serialized.pb.h>
 #include <gz/msgs/serialized_map.pb.h>
+#include <gz/sim/SdfEntityCreator.hh>
 #include <gz/sim/Server.hh>
 #include <gz/sim/ServerConfig.hh>
+#include <gz/sim/Util.hh>
 #include <gz/sim/components/Model.hh>
+#include <gz/sim/components/Name.hh>
 #include <gz/sim/components/PhysicsCmd.hh>
+// Including a component registers it. Gazebo itself knows these only once a system that uses them has loaded.
+#include <gz/sim/components/SemanticLabel.hh>
+#include <gz/sim/components/VisualCmd.hh>
 
 #include "contacts.hh"
 
 namespace py = pybind11;
 using Ecm = gz::sim::EntityComponentManager;
 using Entities = std::vector<Entity>;
+
+void BindTransport(py::module_ &);
 
 // Sets one component of many entities, from its serialized form, creating either as needed.
 // None removes the component. Unlike the service control/state, this leaves pause and reset alone.
@@ -60,6 +69,37 @@ std::pair<Entities, Entities> ModelChanges(const Ecm &ecm) {
   return {created, removed};
 }
 
+// Returns a function that creates this model again, with its systems and sensors, as it is placed now.
+std::optional<py::cpp_function> Respawner(Ecm &ecm, gz::sim::EventManager &events, Entity model) {
+  auto description = ecm.ComponentData<components::ModelSdf>(model);
+  if (!description) return std::nullopt;
+  description->SetName(ecm.Component<components::Name>(model)->Data());
+  const auto pose = gz::sim::worldPose(model, ecm);
+  return py::cpp_function([&ecm, &events, pose, description = *description](Entity world) {
+    gz::sim::SdfEntityCreator creator(ecm, events);
+    const Entity copy = creator.CreateEntities(&description);
+    creator.SetParent(copy, world);
+    ecm.SetComponentData<components::Pose>(copy, pose);
+    return copy;
+  });
+}
+
+// Has the server load those of its default systems whose class, such as `Physics`, is not among `named`.
+void AddDefaultSystems(gz::sim::ServerConfig &config, const std::set<std::string> &named) {
+  for (const auto &system : gz::sim::loadPluginInfo()) {
+    const std::string &name = system.Plugin().Name();
+    if (!named.count(name.substr(name.rfind(':') + 1))) config.AddPlugin(system);
+  }
+}
+
+// The last signal that went to Gazebo's handler, or 0. The first call installs that handler.
+int TakeSignal() {
+  static std::atomic<int> last;
+  [[maybe_unused]] static const bool listens =
+      (new gz::common::SignalHandler)->AddCallback([](int number) { last = number; });
+  return last.exchange(0);
+}
+
 // Makes an embedded server load our system, render without a display, and leave pacing to its caller.
 void Embed(gz::sim::ServerConfig &config, const std::string &library) {
   config.AddPlugin({"*", "world", sdf::Plugin(library, "sim3d::Actors", "<embedded>1</embedded>")});
@@ -67,7 +107,14 @@ void Embed(gz::sim::ServerConfig &config, const std::string &library) {
   config.SetUpdateRate(1e12);
 }
 
-PYBIND11_MODULE(_doors, m) {
+PYBIND11_MODULE(_native, m) {
+  m.attr("GAZEBO_VERSION") = py::make_tuple(GZ_SIM_MAJOR_VERSION, GZ_SIM_MINOR_VERSION, GZ_SIM_PATCH_VERSION);
+  BindTransport(m);
+  m.def("knows_component", [](uint64_t type) { return components::Factory::Instance()->HasType(type); });
+  m.def("world_pose", [](const Ecm &ecm, Entity entity) { return gz::sim::worldPose(entity, ecm); });
+  m.def("respawner", Respawner);
+  m.def("add_default_systems", AddDefaultSystems);
+  m.def("take_signal", TakeSignal);
   m.def("write", Write);
   m.def("write_physics_command", WritePhysicsCommand);
   m.def("read", Read);

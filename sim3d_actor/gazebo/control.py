@@ -3,32 +3,34 @@
 import re
 from typing import Any
 
-import gz.transport
-from gz.msgs.boolean_pb2 import Boolean
-from gz.msgs.server_control_pb2 import ServerControl
-from gz.msgs.world_control_pb2 import WorldControl
-
 from sim3d_actor.errors import Sim3dError
+from sim3d_actor.gazebo.backend.messages import ServerControl, WorldControl
+from sim3d_actor.gazebo.backend.transport import Node
 
 
-class Transport:
+class Control:
+    """Pauses, resets and stops one world, as Gazebo's window does."""
+
     def __init__(self, world_name: str) -> None:
-        self.node = gz.transport.Node()
+        self.node = Node()
         # The name is cleaned as Gazebo cleans it.
         self.prefix = "/world/" + re.sub(r"@|~|//|:=", "", world_name.replace(" ", "_"))
 
     def request(self, service: str, message: Any) -> None:
         """Gazebo queues the request, and carries it out in this iteration or the next."""
         name = service if service.startswith("/") else f"{self.prefix}/{service}"
-        answered, reply = self.node.request(name, message, type(message), Boolean, 1000)
-        if not (answered and reply.data):
+        reply = self.node.request(name, message)
+        if reply is None or not reply.data:
             raise Sim3dError(f"Gazebo refused {name}")
 
     def set_paused(self, paused: bool) -> None:
+        """Pause or resume from the next iteration on."""
         self.request("control", WorldControl(pause=paused))
 
     def reset(self, paused: bool) -> None:
+        """Go back to the world's file and to time 0."""
         self.request("control", WorldControl(pause=paused, reset={"all": True}))
 
     def stop_server(self) -> None:
+        """End Gazebo's loop."""
         self.request("/server_control", ServerControl(stop=True))

@@ -1,0 +1,1 @@
+"""Access to Gazebo, and all that knows which release of it is installed."""
