@@ -79,7 +79,7 @@ def run_stock(name, path, iterations):
     positions = {}
 
     def look(info, ecm):
-        if info.iterations == iterations:
+        if info.iterations == iterations + 1:  # the paused one counts
             for model in gz_sim.World(gz_sim.world_entity(ecm)).models(ecm):
                 positions.update(link_positions(gz_sim.Model(model), ecm))
 
