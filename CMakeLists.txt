@@ -21,9 +21,7 @@ endif()
 file(GLOB interfaces RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS msg/*.msg srv/*.srv)
 generate_interfaces(${interfaces} DEPENDENCIES builtin_interfaces std_msgs geometry_msgs)
 
-# rosidl has installed a Python package of this name. Ours goes on top of it.
 ament_get_python_install_dir(python_dir)
-install(DIRECTORY sim3d_actor DESTINATION ${python_dir} PATTERN __pycache__ EXCLUDE)
 install(PROGRAMS scripts/sim3d DESTINATION bin)
 install(PROGRAMS scripts/sim3d DESTINATION lib/${PROJECT_NAME})
 install(DIRECTORY config examples launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
@@ -32,3 +30,7 @@ ament_environment_hooks(cmake/gazebo_plugins.dsv)
 
 ament_export_dependencies(rosidl_default_runtime)
 ament_package(CONFIG_EXTRAS_POST cmake/drop_missing_includes.cmake)
+
+# This must stay last. rosidl makes a Python package of the same name, whose empty __init__.py ours has to
+# replace. Jazzy and Kilted install that package when it is generated, and Lyrical only in ament_package().
+install(DIRECTORY sim3d_actor DESTINATION ${python_dir} PATTERN __pycache__ EXCLUDE)
