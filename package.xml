@@ -11,15 +11,22 @@
   <buildtool_depend>rosidl_default_generators</buildtool_depend>
   <build_depend>pybind11-dev</build_depend>
   <build_depend>python3-dev</build_depend>
-  <build_depend>qt6-base-dev</build_depend>
-  <build_depend>qt6-declarative-dev</build_depend>
 
   <depend>builtin_interfaces</depend>
   <depend>geometry_msgs</depend>
-  <depend>gz_sim_vendor</depend>
   <depend>service_msgs</depend>
   <depend>std_msgs</depend>
   <depend>tf2_msgs</depend>
+
+  <!-- The Gazebo of each ROS 2 release, with its Python bindings and the headers of its Qt. -->
+  <depend>gz_gui_vendor</depend>
+  <depend>gz_math_vendor</depend>
+  <depend>gz_msgs_vendor</depend>
+  <depend>gz_plugin_vendor</depend>
+  <depend>gz_sim_vendor</depend>
+  <depend>gz_transport_vendor</depend>
+  <depend>sdformat_vendor</depend>
+  <exec_depend>gz_tools_vendor</exec_depend>
 
   <exec_depend>rosidl_default_runtime</exec_depend>
   <exec_depend>rclpy</exec_depend>
@@ -27,24 +34,25 @@
   <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
+  <exec_depend>ament_index_python</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>launch_xml</exec_depend>
+  <exec_depend>ros2launch</exec_depend>
+  <exec_depend>ros_gz_bridge</exec_depend>
   <exec_depend>rviz2</exec_depend>
 
-  <!-- Those of requirements.txt that rosdep knows. -->
-  <exec_depend>python-fcl-pip</exec_depend>
+  <!-- Those of requirements.txt that rosdep takes from apt. It refuses to run pip on Ubuntu's own Python,
+       so a key that leads to pip would stop it. docs/install.md installs the others. -->
   <exec_depend>python3-lxml</exec_depend>
-  <exec_depend>python3-mapbox-earcut-pip</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>python3-orjson</exec_depend>
   <exec_depend>python3-pil</exec_depend>
+  <exec_depend>python3-protobuf</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-shapely</exec_depend>
-  <exec_depend>python3-trimesh-pip</exec_depend>
+  <exec_depend>python3-transforms3d</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
-  <exec_depend>python3-yourdfpy-pip</exec_depend>
 
   <test_depend>launch_testing</test_depend>
   <test_depend>python3-hypothesis</test_depend>
