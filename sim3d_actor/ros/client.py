@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from subprocess import Popen
 from typing import Any, Self
 
@@ -9,7 +10,7 @@ import numpy as np
 import orjson
 import rclpy
 from geometry_msgs.msg import Point, Vector3
-from rcl_interfaces.srv import SetParametersAtomically
+from rcl_interfaces.srv import GetParameters, SetParametersAtomically
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile
@@ -21,7 +22,7 @@ from sim3d_actor.errors import Sim3dError, unknown
 from sim3d_actor.ros.messages import packed, xyz
 from sim3d_actor.ros.outbox import EVENT_BACKLOG, EVENT_TOPICS
 from sim3d_actor.ros.services import SERVICE_TYPES, service_name
-from sim3d_actor.ros.settings import start_ros
+from sim3d_actor.ros.settings import PARTITION_PARAMETER, start_ros
 from sim3d_actor.scene.transforms import Transform
 
 Names = str | Sequence[str]
@@ -74,6 +75,12 @@ class Client:
         self._executor.shutdown()
         self.node.destroy_node()
         self._context.try_shutdown()
+
+    @cached_property
+    def gz_partition(self) -> str:
+        """The `GZ_PARTITION` with which `gz topic`, a bridge or a gz-transport node reaches this world."""
+        reply = self.request("get_parameters", GetParameters, names=[PARTITION_PARAMETER])
+        return str(reply.values[0].string_value)
 
     def call(self, service: str, **fields: Any) -> Any:
         """Call any of the node's services with the fields of its request, and return the reply."""

@@ -14,12 +14,13 @@ from std_srvs.srv import SetBool, Trigger
 import sim3d_actor.msg as msg
 import sim3d_actor.srv as srv
 from sim3d_actor.errors import Sim3dError, Sim3dWarning
+from sim3d_actor.gazebo.partition import current_partition
 from sim3d_actor.gazebo.system import System
 from sim3d_actor.ros.inbox import Inbox
 from sim3d_actor.ros.outbox import Outbox
 from sim3d_actor.ros.pacing import Pacer
 from sim3d_actor.ros.services import Services
-from sim3d_actor.ros.settings import Settings
+from sim3d_actor.ros.settings import Settings, declare_partition
 from sim3d_actor.scene.coordinates import Quantity
 from sim3d_actor.world import World
 
@@ -51,6 +52,7 @@ class Bridge:
         self._world, self._stepper, self._settings = world, world.stepper, settings
         self._log = node.get_logger()
         self.stopping = self._stopped = False
+        declare_partition(node, current_partition())
         self._outbox = Outbox(node, world, settings)
         self._pacer = Pacer(world.stepper, lambda: settings.rate if sets_pace else 0.0)
         self._last_published, self._changed = 0.0, False

@@ -18,6 +18,7 @@ from sim3d_actor.scene.coordinates import ALIASES
 from sim3d_actor.scene.fields import positive_number
 
 NODE_NAME = "sim3d"
+PARTITION_PARAMETER = "gz_partition"
 ARGUMENTS_VARIABLE = "SIM3D_ROS_ARGS"  # `gz sim` takes no ROS arguments, so they are passed here
 
 
@@ -76,6 +77,12 @@ def declare_settings(node: Node) -> Settings:
 
     node.add_on_set_parameters_callback(update)
     return settings
+
+
+def declare_partition(node: Node, partition: str) -> None:
+    """Tell the world's Gazebo partition in a parameter. It is a report, so nothing can set it."""
+    about = ParameterDescriptor(description="The GZ_PARTITION that reaches this world.", read_only=True)
+    node.declare_parameter(PARTITION_PARAMETER, partition, about, ignore_override=True)
 
 
 def read_settings(namespace: str, files: Sequence[str], overrides: Mapping[str, Any]) -> Settings:

@@ -18,5 +18,5 @@ def start_sim3d() -> Iterator[Callable[..., Client]]:
 
 @pytest.fixture
 def sim3d(start_sim3d: Callable[..., Client]) -> Client:
-    """Gives a client of a paused node that has only the ground."""
+    """Gives a client of a paused node that has only the ground. Its `gz_partition` reaches that Gazebo."""
     return start_sim3d()
