@@ -12,6 +12,7 @@
 #include <gz/sim/components/Model.hh>
 #include <gz/sim/components/Name.hh>
 #include <gz/sim/components/PhysicsCmd.hh>
+#include <gz/sim/components/World.hh>
 // Including a component registers it. Gazebo itself knows these only once a system that uses them has loaded.
 #include <gz/sim/components/SemanticLabel.hh>
 #include <gz/sim/components/VisualCmd.hh>
@@ -113,6 +114,9 @@ PYBIND11_MODULE(_native, m) {
   m.def("knows_component", [](uint64_t type) { return components::Factory::Instance()->HasType(type); });
   m.def("world_pose", [](const Ecm &ecm, Entity entity) { return gz::sim::worldPose(entity, ecm); });
   m.def("respawner", Respawner);
+  m.def("declares_model", [](const Ecm &ecm, Entity world, const std::string &name) {
+    return ecm.Component<components::WorldSdf>(world)->Data().ModelNameExists(name);
+  });
   m.def("add_default_systems", AddDefaultSystems);
   m.def("take_signal", TakeSignal);
   m.def("write", Write);

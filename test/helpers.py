@@ -60,7 +60,7 @@ def solids_in_gazebo(world):
     return {name.split("::")[0] for name in poses_in_gazebo(meanwhile=world.sync) if "::solid" in name}
 
 
-def wait_for(condition, meanwhile=lambda: time.sleep(0.01), seconds=60):
+def wait_for(condition, meanwhile=lambda: time.sleep(0.01), seconds=30):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "it did not happen in time"

@@ -28,7 +28,7 @@ class Mirror:
         self._roles = roles(scene)
         self.models = Models(scene, self._components, self._assets)
         self.floor: Actor | None = None
-        self.spawned = SpawnedModels(self._components, system.events, system.declared_models)
+        self.spawned = SpawnedModels(self._components, system.events)
         self._retired: dict[str, Actor] = {}
         self._start_physics()
 

@@ -1,28 +1,24 @@
 """Models that were spawned after the world loaded, such as a robot. Gazebo's reset would drop them."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from sim3d_actor.gazebo.backend.bindings import gz_sim, native
 from sim3d_actor.gazebo.backend.components import Components
 from sim3d_actor.gazebo.foreign import OUR_PREFIX
 
 
-class _Spawn(NamedTuple):
-    name: str
-    repeat: Callable[[int], int]  # takes the world's entity, and returns the new model's
+Respawn = Callable[[int], int]  # takes the world's entity, and returns the new model's
 
 
 class SpawnedModels:
     """Takes them out before our reset, and spawns them again after it, each where it first was."""
 
-    def __init__(self, components: Components, events: Any, declared: set[int]) -> None:
-        """`declared` holds the models of the world's file."""
+    def __init__(self, components: Components, events: Any) -> None:
         self._components = components
         self._events = events
-        self._declared = declared
-        self._present: dict[int, _Spawn] = {}
-        self._withdrawn: list[_Spawn] = []
+        self._present: dict[int, Respawn] = {}
+        self._withdrawn: list[Respawn] = []
         self.note(gz_sim.World(components.world).models(components.ecm))
 
     @property
@@ -38,15 +34,17 @@ class SpawnedModels:
     def note(self, new_models: Iterable[int]) -> None:
         """Remember those that someone else has spawned. Call it before physics has moved them."""
         components = self._components
-        theirs = set(new_models) - components.our_models - self._declared
+        theirs = set(new_models) - components.our_models
         if not theirs:
             return
         top_level = theirs.intersection(gz_sim.World(components.world).models(components.ecm))
         for model in sorted(top_level):
             name = gz_sim.Model(model).name(components.ecm)
-            repeat = native.respawner(components.ecm, self._events, model)
-            if repeat and not name.startswith(OUR_PREFIX):
-                self._present[model] = _Spawn(name, repeat)
+            if name.startswith(OUR_PREFIX) or native.declares_model(components.ecm, components.world, name):
+                continue
+            respawn = native.respawner(components.ecm, self._events, model)
+            if respawn:
+                self._present[model] = respawn
 
     def forget(self, removed_models: Iterable[int]) -> None:
         """Let models that someone has removed stay away."""
@@ -66,9 +64,6 @@ class SpawnedModels:
 
     def bring_back(self) -> None:
         """Spawn the withdrawn ones, before physics runs."""
-        components = self._components
-        world = gz_sim.World(components.world)
-        for spawn in self._withdrawn:
-            if not world.model_by_name(components.ecm, spawn.name):  # the file's own may be back
-                spawn.repeat(components.world)
+        for respawn in self._withdrawn:
+            respawn(self._components.world)
         self._withdrawn.clear()

@@ -33,7 +33,6 @@ class System:
     def configure(self, world: int, element: Any, ecm: Any, events: Any) -> None:
         self.components, self.events, self.element = Components(ecm, world), events, element
         self.world_name: str = gz_sim.World(world).name(ecm)
-        self.declared_models = set(gz_sim.World(world).models(ecm))
 
     def pre_update(self, info: Any, _: Any) -> None:
         try:

@@ -32,6 +32,7 @@ LEFT_OUT = {
     "3k_shapes": "takes minutes",
     "actors_population": "has only animated actors",
     "mimic_fast_slow_pendulums_world": "does not use DART",
+    "collada_world_exporter": "has no physics in stock Harmonic",
     "lookup_wheel_slip": "needs images that are not installed",
     "python_system_loader": "needs a module that is not installed",
     "log_record_dbl_pendulum": "writes a log into the home folder",

@@ -36,8 +36,15 @@ actors:
 
 
 class Screen:
+    is_full = False
+
     def where(self, color):
         """Return the middle of what is of this colour in the 3D view, or None."""
+        # Releases open the window at different sizes.
+        resize = ["xdotool", "search", "--name", "^Gazebo Sim$", "windowsize", "1200", "1000"]
+        if not self.is_full and subprocess.run(resize, capture_output=True).returncode == 0:
+            self.is_full = True
+            time.sleep(1)
         view = np.array(ImageGrab.grab((0, 150, 770, 900), xdisplay=os.environ["DISPLAY"]), dtype=int)
         channel = ["red", "green", "blue"].index(color)
         others = np.delete(view, channel, axis=2).max(axis=2)
@@ -66,11 +73,16 @@ def screen(monkeypatch, tmp_path):
         server.terminate()
 
 
-def processes_in_partition(name=""):
+def processes_in_partition():
     """Return the processes that this test has started: only they have its partition."""
     mine = os.environ["GZ_PARTITION"]
-    everyone = psutil.process_iter(["environ", "name"], ad_value={})
-    return [p for p in everyone if p.info["environ"].get("GZ_PARTITION") == mine and name in p.info["name"]]
+    everyone = psutil.process_iter(["environ"], ad_value={})
+    return [p for p in everyone if p.info["environ"].get("GZ_PARTITION") == mine]
+
+
+def windows():
+    """Return the processes that have drawn a window."""
+    return [p for p in processes_in_partition() if any("libqxcb" in area.path for area in p.memory_maps())]
 
 
 def test_the_window_shows_the_scene_and_gives_clicks_to_python(screen):
@@ -114,7 +126,7 @@ def test_the_window_shows_the_scene_and_gives_clicks_to_python(screen):
         wait_for(lambda: len(clicks) > 1, world.sync)
         world.run(0.5)
         assert [(click.actor, click.time) for click in clicks[1:]] == [(crate, 0)]
-        assert processes_in_partition("gz-sim-gui-client")
+        assert windows()
     wait_for(lambda: not processes_in_partition())
 
 
@@ -136,7 +148,7 @@ def started(host, folder):
         running(["gz", "sim", "-r", folder / "world.sdf"], f"{namespace}/sim3d", environment) as node,
     ):
         yield node
-        processes_in_partition("gz-sim-gui-client")[0].kill()
+        windows()[0].kill()
         assert node.process.wait() == 0
 
 
@@ -231,7 +243,7 @@ def test_the_buttons_hold_and_reset_a_python_world(screen):
             wait_for(lambda: clicks)
             screen.click(RESET)
             wait_for(lambda: world.time == 0, lambda: screen.click(CONFIRM))
-            processes_in_partition("gz-sim-gui-client")[0].kill()  # which lets the world go on
+            windows()[0].kill()  # which lets the world go on
 
         (user := threading.Thread(target=pause_click_and_reset)).start()
         wait_for(lambda: not user.is_alive(), world.step)

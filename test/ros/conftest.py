@@ -34,7 +34,7 @@ def host(request, tmp_path_factory):
     else:
         started = running(["gz", "sim", "-s", folder / "world.sdf"], f"/{name}/sim3d", environment)
     with started as client:
-        client.partition, client.timeout = name, 30
+        client.timeout = 30
         yield client
 
 

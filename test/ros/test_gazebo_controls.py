@@ -9,7 +9,7 @@ from sim3d_actor.gazebo.backend.messages import WorldControl
 
 @pytest.fixture
 def control(node):
-    gazebo = gazebo_node(node.partition)
+    gazebo = gazebo_node(node.gz_partition)
 
     def send(**fields):
         assert gazebo.request("/world/sim3d/control", WorldControl(**fields), timeout=20).data
@@ -23,9 +23,9 @@ def now(node):
 
 
 def stays_at(node):
-    poses_in_gazebo(partition=node.partition)
+    poses_in_gazebo(partition=node.gz_partition)
     time = now(node)
-    poses_in_gazebo(partition=node.partition)
+    poses_in_gazebo(partition=node.gz_partition)
     return now(node) == time and time
 
 
@@ -63,4 +63,4 @@ def test_reset_brings_back_actors_time_and_events(node, control):
         control(pause=True, reset={"all": True})
         node.wait_for(lambda: now(node) == 0)
         assert node.find() == ["ground", "post"]
-        assert poses_in_gazebo(partition=node.partition)["post"][:3] == approx([0, 50, 0.5])
+        assert poses_in_gazebo(partition=node.gz_partition)["post"][:3] == approx([0, 50, 0.5])

@@ -20,7 +20,7 @@ LIVE = {entry.name: entry.default for entry in fields(Settings) if entry.metadat
 
 
 @pytest.fixture
-def node(node):
+def node(host, node):  # pytest 7 finds its parameters only through `host`
     yield node
     node.set_parameters(**LIVE)
 

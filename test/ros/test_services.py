@@ -13,7 +13,7 @@ BALL = {"name": "ball", "shape": {"type": "sphere", "size": [0.5, 0.5, 0.5]}, "p
 
 
 def in_gazebo(node):
-    return poses_in_gazebo(partition=node.partition)
+    return poses_in_gazebo(partition=node.gz_partition)
 
 
 def test_a_thousand_boxes_are_in_gazebo_when_the_reply_comes(node):
