@@ -13,7 +13,22 @@ from sim3d_actor.gazebo.backend.transport import Node
 
 HERE = Path(__file__).parent
 SPEED = 0.8  # m/s
+SCAN_PERIOD = 0.1  # s, as in robot.sdf
 CLEARANCE = 1.2  # m that the robot wants free ahead
+
+
+def latest_scan(world, scans):
+    """Wait for the scan that is due. Gazebo renders in another thread, which would make each run differ."""
+    deadline = monotonic() + 120
+    while not scans or world.time - seconds(scans[-1].header.stamp) > SCAN_PERIOD - 1e-6:
+        if monotonic() > deadline:
+            sys.exit("The lidar gave no scan. It needs EGL: install libegl1 and Mesa's drivers.")
+        world.sync()
+    return scans[-1]
+
+
+def seconds(stamp):
+    return stamp.sec + stamp.nsec / 1e9
 
 
 def run(world):
@@ -36,13 +51,8 @@ def run(world):
     drive = node.advertise("/cmd_vel", Twist)
     node.subscribe("/scan", LaserScan, scans.append)
     try:
-        deadline = monotonic() + 120
-        while not scans:  # Gazebo's renderer takes a moment to start
-            if monotonic() > deadline:
-                sys.exit("The lidar gave no scan. It needs EGL: install libegl1 and Mesa's drivers.")
-            world.sync()
         while world.time < 10:
-            ahead = min(scans[-1].ranges[70:111])
+            ahead = min(latest_scan(world, scans).ranges[70:111])
             if ahead < CLEARANCE:
                 sightings.append((world.time, ahead))
             drive(Twist(linear={"x": SPEED if ahead >= CLEARANCE else 0}))

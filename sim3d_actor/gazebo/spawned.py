@@ -7,7 +7,6 @@ from sim3d_actor.gazebo.backend.bindings import gz_sim, native
 from sim3d_actor.gazebo.backend.components import Components
 from sim3d_actor.gazebo.foreign import OUR_PREFIX
 
-
 Respawn = Callable[[int], int]  # takes the world's entity, and returns the new model's
 
 

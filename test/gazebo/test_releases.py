@@ -43,4 +43,4 @@ def test_a_ball_bounces_at_the_same_times_on_every_release(world):
     hits = record(bouncer)
     world.run(2)
     assert hits[0].time == approx((2 * 1.75 / G) ** 0.5, abs=0.002)
-    print([hit.time for hit in hits], bouncer.translation[2])
+    assert [hit.time for hit in hits] == approx([0.598, 1.078, 1.27, 1.346])
