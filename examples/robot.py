@@ -7,15 +7,28 @@ import sys
 from pathlib import Path
 from time import monotonic
 
-from gz.msgs.laserscan_pb2 import LaserScan
-from gz.msgs.twist_pb2 import Twist
-from gz.transport import Node
-
 import sim3d_actor as sim3d
+from sim3d_actor.gazebo.backend.messages import LaserScan, Twist
+from sim3d_actor.gazebo.backend.transport import Node
 
 HERE = Path(__file__).parent
 SPEED = 0.8  # m/s
+SCAN_PERIOD = 0.1  # s, as in robot.sdf
 CLEARANCE = 1.2  # m that the robot wants free ahead
+
+
+def latest_scan(world, scans):
+    """Wait for the scan that is due. Gazebo renders in another thread, which would make each run differ."""
+    deadline = monotonic() + 120
+    while not scans or world.time - seconds(scans[-1].header.stamp) > SCAN_PERIOD - 1e-6:
+        if monotonic() > deadline:
+            sys.exit("The lidar gave no scan. It needs EGL: install libegl1 and Mesa's drivers.")
+        world.sync()
+    return scans[-1]
+
+
+def seconds(stamp):
+    return stamp.sec + stamp.nsec / 1e9
 
 
 def run(world):
@@ -36,18 +49,13 @@ def run(world):
     # The robot's side of things knows only Gazebo's topics.
     node = Node()
     drive = node.advertise("/cmd_vel", Twist)
-    node.subscribe(LaserScan, "/scan", scans.append)
+    node.subscribe("/scan", LaserScan, scans.append)
     try:
-        deadline = monotonic() + 120
-        while not scans:  # Gazebo's renderer takes a moment to start
-            if monotonic() > deadline:
-                sys.exit("The lidar gave no scan. It needs EGL: install libegl1 and Mesa's drivers.")
-            world.sync()
         while world.time < 10:
-            ahead = min(scans[-1].ranges[70:111])
+            ahead = min(latest_scan(world, scans).ranges[70:111])
             if ahead < CLEARANCE:
                 sightings.append((world.time, ahead))
-            drive.publish(Twist(linear={"x": SPEED if ahead >= CLEARANCE else 0}))
+            drive(Twist(linear={"x": SPEED if ahead >= CLEARANCE else 0}))
             if door.translation[1] > 1.2:
                 door.linear_velocity = [0, 0, 0]
             world.step()

@@ -2,9 +2,12 @@
 
 from pkgutil import extend_path
 
-# In a source checkout, the generated messages and the compiled doors lie in the install tree.
+# In a source checkout, the generated messages and the compiled module lie in the install tree.
 __path__ = extend_path(__path__, __name__)
 
+from sim3d_actor.actors.actor import Actor
+from sim3d_actor.actors.group import Group
+from sim3d_actor.actors.transforms import Transform
 from sim3d_actor.driving import (
     ActorPose,
     DrivingScenario,
@@ -15,11 +18,8 @@ from sim3d_actor.driving import (
     targets_to_scenario,
 )
 from sim3d_actor.errors import Sim3dError, Sim3dWarning
-from sim3d_actor.events.types import ClickEvent, HitEvent, OverlapEvent
+from sim3d_actor.events.event_types import ClickEvent, HitEvent, OverlapEvent
 from sim3d_actor.geometry.texture import TextureMapping, TextureTransform
-from sim3d_actor.scene.actor import Actor
-from sim3d_actor.scene.group import Group
-from sim3d_actor.scene.transforms import Transform
 from sim3d_actor.world import World
 
 __all__ = [

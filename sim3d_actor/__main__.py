@@ -10,7 +10,7 @@ from sim3d_actor.errors import Sim3dError
 signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM))
 
 try:
-    from sim3d_actor.ros.main import main
+    from sim3d_actor.cli.main import main
 except Sim3dError as error:
     sys.exit(f"sim3d: {error}")
 

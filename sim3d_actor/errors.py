@@ -3,13 +3,25 @@
 import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import Self
 
 _LONGEST_QUOTE = 80  # characters of a user's text
 _MOST_CHOICES_LISTED = 24
 
 
 class Sim3dError(Exception):
-    """Bad input, or an operation that the world cannot carry out."""
+    """Bad input, or an operation that the world cannot carry out.
+
+    Attributes:
+        subject: The argument or property at fault, if it is known. A file can then give that key's line.
+    """
+
+    subject: str | None = None
+
+    def about(self, subject: str | None) -> Self:
+        """Name the argument or property at fault, and return the error."""
+        self.subject = subject
+        return self
 
 
 class Sim3dWarning(UserWarning):
@@ -79,4 +91,4 @@ def unknown(what: str, name: object, valid: Iterable[str]) -> Sim3dError:
         message += f"; did you mean {by_lower_case[nearest[0]]!r}?"
     if 0 < len(choices) <= _MOST_CHOICES_LISTED:
         message += f" (choose from {', '.join(choices)})"
-    return Sim3dError(message)
+    return Sim3dError(message).about(what)

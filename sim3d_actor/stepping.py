@@ -1,179 +1,158 @@
-"""The step: user callbacks, scripted motion, writes to Gazebo, physics sub-steps, read-back, events.
+"""The step with Gazebo in it.
 
-Gazebo's own loop calls this at every sub-step, so it works alike whether `World.step` runs that
-loop, the ROS node does, or the user's `gz sim`, and whoever pauses or resets it.
+A step is one or more of Gazebo's iterations. Gazebo's own loop calls the stepper in each of them, so it
+works alike whether `World.step` runs that loop, the ROS node does, or the user's `gz sim`, and whoever
+pauses or resets it.
 """
 
 import math
-from collections.abc import Callable
 from pathlib import Path
 
+from sim3d_actor.behaviours.runner import Runner
 from sim3d_actor.errors import Sim3dError
 from sim3d_actor.events.bounces import find_bounces
-from sim3d_actor.events.ledger import Ledger
-from sim3d_actor.events.overlaps import OverlapTracker
-from sim3d_actor.events.types import Event
-from sim3d_actor.gazebo.mirror import Mirror
-from sim3d_actor.gazebo.system import System
-from sim3d_actor.scene.motion import Motion
-from sim3d_actor.scene.scene import Checkpoint, Scene
-from sim3d_actor.scene.script import Script
+from sim3d_actor.gazebo.mirror.mirror import Mirror
+from sim3d_actor.gazebo.server.host import Host
+from sim3d_actor.scene.checkpoint import Start
 
-FINEST_STEP = 0.002  # s, of physics in the built-in world
+FINEST_ITERATION = 0.002  # s, in the built-in world
 
 
 class Stepper:
-    def __init__(
-        self, scene: Scene, system: System, asset_folder: Path, sample_time: float, physics_step: float | None
-    ) -> None:
+    """Runs physics between the two halves of the runner's step.
+
+    Attributes:
+        iterations: How many of Gazebo's make the next step.
+        finishes_steps: Whether it hands out each step's events itself, inside Gazebo's loop. If not, the
+            caller of that loop does so afterwards, when callbacks are free to run Gazebo.
+    """
+
+    def __init__(self, runner: Runner, host: Host, asset_folder: Path, physics_step: float | None) -> None:
         """With no `physics_step`, a step is cut up only while physics has something to move."""
-        self.scene, self.system, self.sample_time = scene, system, sample_time
-        self.motion = Motion(scene, sample_time)
-        self.mirror = Mirror(scene, self.motion, system, asset_folder)
-        self._tracker, self._ledger = OverlapTracker(scene, self.motion), Ledger(scene)
-        self.scripts: dict[Script, float] = {}  # with the time at which each was added
-        self.steps = math.ceil(system.time / sample_time - 1e-6)
-        self.is_open = self.is_resetting = self._reset_to_pause = False
-        self.iteration = 0
-        self.before_step: Callable[[bool], None] = lambda first: None
-        self.between_steps: Callable[[bool], None] | None = None  # told whether a step has just ended
-        self.attend_window: Callable[[], None] = lambda: None
-        self.observers: list[Callable[[Event], None]] = []
-        self.reset_observers: list[Callable[[], None]] = []
-        self._start: tuple[Checkpoint, dict[Script, float]] | None = None
-        self._start_is_pinned = self._has_begun = False
-        self._events: list[Event] = []
+        self.runner = runner
+        self.scene = runner.scene
+        self.host = host
+        self.mirror = Mirror(runner.motion, host, asset_folder)
+        self.finishes_steps = False
+        self.is_resetting = False
+        self._iteration = 0  # Gazebo's count
+        self._start: Start | None = None
+        self._reset_to_pause = False
+        runner.set_steps(math.ceil(host.time / runner.sample_time - 1e-6))
 
-        self._adaptive = physics_step is None
-        self._fine = math.ceil(sample_time / (physics_step or FINEST_STEP) * (1 - 1e-6))
-        self.substeps = 0 if self._adaptive else self._fine
-        self._choose_substeps()
+        self._is_adaptive = physics_step is None
+        self._most_iterations = math.ceil(
+            runner.sample_time / (physics_step or FINEST_ITERATION) * (1 - 1e-6)
+        )
+        self.iterations = 0 if self._is_adaptive else self._most_iterations
+        self._choose_iterations()
 
-    @property
-    def time(self) -> float:
-        return round(self.steps * self.sample_time, 9)
+    # The step, from top to bottom
 
-    def pin_start(self) -> None:
-        """Make the scene as it is now the one that every reset returns to."""
-        self._start, self._start_is_pinned = (self.scene.checkpoint(), self.scripts.copy()), True
-
-    def begin(self, in_iteration: bool = False) -> None:
-        first = not self._has_begun
-        if first and not self._start_is_pinned:
-            self._start = self.scene.checkpoint(), self.scripts.copy()
-        self.before_step(first)
-        self._has_begun = True
-        self.scene.events.clear()
-        for script, added in self.scripts.items():
-            script.move_to(round(self.time + self.sample_time - added, 9))
-        if self._tracker.is_wanted:
+    def begin_step(self, is_in_iteration: bool = False) -> None:
+        """Behaviours act, scripted actors move, and physics is told of all that has changed."""
+        if self._start is None:
+            self.mark_start()
+        self.runner.begin_step()
+        if self.runner.tracker.is_wanted:
             self.mirror.foreign.load_scenery()
-        self.motion.begin()
-        if not in_iteration:
-            self._choose_substeps()
-        self.mirror.begin_step(self.substeps)
-        self.is_open = True
+        if not is_in_iteration:
+            self._choose_iterations()
+        self.mirror.begin_step(self.iterations)
 
-    def before_physics(self, start: float, duration: float) -> None:
-        if (ghosts := self.mirror.models.ghosts).has_window:
-            ghosts.turn_back_returners(self.iteration)
-        if not duration:
-            return
-        if not self.is_open:
-            # Someone may have set Gazebo's clock or its step.
-            self.steps = math.floor((start + duration / 2) / self.sample_time)
-            if not self._adaptive:
-                self.substeps = max(1, round(self.sample_time / duration))
-            self.begin(in_iteration=True)
-        self.mirror.before_physics(substep := round((start - self.steps * self.sample_time) / duration))
-        if substep == self.substeps - 1:
-            self.mirror.models.recolor(self.time)
+    def end_step(self) -> None:
+        """What physics has done is read back, the events are worked out, and sensors are shown the result."""
+        runner = self.runner
+        contacts = self.mirror.contacts.found
+        may_bounce = contacts and runner.tracker.is_wanted
+        velocities = self.scene.table.linear_velocity.copy() if may_bounce else None
+        self.mirror.read_back()
+        runner.motion.end()
+        bounces = (
+            {} if velocities is None else find_bounces(runner.motion, contacts, self.scene.time, velocities)
+        )
+        runner.end_step(contacts, bounces)
+        contacts.clear()
+        self.show()
 
-    def after_physics(self, start: float, duration: float, iteration: int) -> None:
-        self.iteration = iteration
-        self.mirror.after_physics(start, duration)
-        is_last = start + 1.5 * duration >= (self.steps + 1) * self.sample_time
-        if ended := bool(duration) and self.is_open and is_last:
-            self._end()
-        if ended or not duration:
-            self.show()
-            if self.between_steps:
-                self.between_steps(ended)
-                if not self.is_open:
-                    self._choose_substeps()
-        elif self.mirror.models.ghosts:  # a sensor's next frame may come before the step ends
-            self.show()
-        if self.is_resetting:
-            self.system.transport.reset(self._reset_to_pause)
-        elif not duration or (ended and self.between_steps):  # `World.step` does it after its own steps
-            self.attend_window()
+    def take_failure(self) -> Sim3dError | None:
+        """Return what has gone wrong in physics since the last call, if anything."""
+        blown_up = self.mirror.bodies.blown_up
+        if not blown_up:
+            return None
+        names = ", ".join(repr(entity.name) for entity in blown_up)
+        blown_up.clear()
+        return Sim3dError(f"physics blew up for {names}; it is now off, at the last sound pose")
 
     def show(self) -> None:
-        """Make Gazebo's models equal to the scene. It may be called only after physics has run."""
+        """Make Gazebo's visible models equal to the scene. It may be called only after physics has run."""
         if not self.is_resetting:
-            self.mirror.models.show(self.time, self.iteration, self.system.paused)
-            if not self.is_open:
+            self.mirror.visible.show(self.scene.time, self._iteration, self.host.paused)
+            if not self.runner.is_open:
                 self.scene.recycle_rows()
 
-    def _end(self) -> None:
-        start, contacts = self.time, self.mirror.contacts
-        self.is_open = False
-        self.steps += 1
-        may_bounce = contacts.touches and self._tracker.is_wanted
-        velocities = self.scene.table["linear_velocity"].copy() if may_bounce else None
-        self.mirror.read_back()
-        self.motion.end()
-        bounces = {} if velocities is None else find_bounces(self.motion, contacts.touches, start, velocities)
-        hits, overlaps = self._tracker.track(start, bounces)
-        if contacts.touches or hits or overlaps:
-            self._events += self._ledger.events(contacts.touches + hits, overlaps, self.motion.handed_over)
-            contacts.touches.clear()
+    # Gazebo's iterations
 
-    def deliver(self, *more: Event) -> None:
-        """Hand out the waiting events. If a callback raises, the others still get theirs first."""
-        events, self._events = [*self._events, *more], []
-        errors: list[Exception] = []
-        for event in events:
-            self.scene.events[event.actor, event.kind] = event
-            for observer in self.observers:
-                observer(event)
-        for event in events:
-            if not event.actor.removed and (callback := getattr(event.actor, f"on_{event.kind}")):
-                try:
-                    callback(event)
-                except Exception as error:
-                    errors.append(error)
-        if blown_up := self.mirror.bodies.blown_up:
-            names = ", ".join(repr(actor.name) for actor in blown_up)
-            blown_up.clear()
-            errors.append(Sim3dError(f"physics blew up for {names}; it is now off, at the last sound pose"))
-        if errors:
-            raise errors[0]
+    def before_physics(self, start: float, duration: float) -> None:
+        """Begin a step if none is open, and prepare this iteration of it."""
+        self.mirror.begin_iteration(self._iteration, self.is_resetting)
+        if not duration:
+            return
+        runner = self.runner
+        if not runner.is_open:
+            # Someone may have set Gazebo's clock or the length of its iterations.
+            runner.set_steps(math.floor((start + duration / 2) / runner.sample_time))
+            if not self._is_adaptive:
+                self.iterations = max(1, round(runner.sample_time / duration))
+            self.begin_step(is_in_iteration=True)
+        iteration_in_step = round((start - self.scene.time) / duration)
+        self.mirror.before_physics(iteration_in_step)
+        if iteration_in_step == self.iterations - 1:
+            self.mirror.visible.recolor(self.scene.time)
+
+    def after_physics(self, start: float, duration: float, iteration: int) -> None:
+        """End the step if this was its last iteration."""
+        runner = self.runner
+        self._iteration = iteration
+        self.mirror.after_physics(start, duration)
+        if not duration:
+            self.show()
+            if not self.is_resetting:
+                runner.pause()
+        elif runner.is_open and start + 1.5 * duration >= self.scene.time + runner.sample_time:
+            self.end_step()
+            if self.finishes_steps and not self.is_resetting:
+                runner.finish_step()
+        elif self.mirror.visible.stale:  # a sensor's next frame may come before the step ends
+            self.show()
+        if self.finishes_steps and not runner.is_open:
+            self._choose_iterations()
+        if self.is_resetting and not self.mirror.spawned.are_present:
+            self.host.control.reset(self._reset_to_pause)
+
+    # Resetting
+
+    def mark_start(self) -> None:
+        """Make the scene as it is now the one that every reset returns to."""
+        self._start = Start(self.scene)
 
     def request_reset(self, paused: bool) -> None:
-        """Gazebo is asked at the end of each iteration until it has reset. Until then, nothing is shown."""
-        self.mirror.models.clear(self.iteration)  # unlike a reset, this reaches the renderer
-        self.is_resetting, self._reset_to_pause = True, paused
+        """Have Gazebo asked at the end of each iteration until it has reset. Until then, nothing is shown."""
+        self.mirror.visible.clear(self._iteration)  # unlike a reset, this reaches the renderer
+        self.is_resetting = True
+        self._reset_to_pause = paused
 
     def after_reset(self) -> None:
-        checkpoint, scripts = self._start or (self.scene.checkpoint(), self.scripts)
-        self.scene.restore(checkpoint)
-        self.scene.events.clear()
-        self.scripts = scripts.copy()
-        for script in self.scripts:
-            script.move_to(0.0)
+        """Go back to the start. Before any step has run, that is the scene as it is."""
+        (self._start or Start(self.scene)).restore()
         self.mirror.after_reset()
-        self._tracker.clear()
-        self._ledger, self._events = Ledger(self.scene), []
-        self.steps = 0
-        self.is_open = self.is_resetting = self._has_begun = False
-        if not self._start_is_pinned:
-            self._start = None
-        self._choose_substeps()
-        for observer in self.reset_observers:
-            observer()
+        self.is_resetting = False
+        self.runner.rewind()
+        self._choose_iterations()
 
-    def _choose_substeps(self) -> None:
-        if self._adaptive and self.substeps != (count := self._fine if self.mirror.needs_substeps else 1):
-            self.substeps = count
-            self.system.set_physics_step(self.sample_time / count)
+    def _choose_iterations(self) -> None:
+        if self._is_adaptive:
+            wanted = self._most_iterations if self.mirror.has_physics_to_do else 1
+            if wanted != self.iterations:
+                self.iterations = wanted
+                self.host.set_physics_step(self.runner.sample_time / wanted)

@@ -4,82 +4,73 @@ from __future__ import annotations
 
 import atexit
 import math
-import os
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 
 import numpy as np
+import numpy.typing as npt
 
 from sim3d_actor import limits
+from sim3d_actor.actors import adding, selecting, transforms
+from sim3d_actor.actors.actor import Actor
+from sim3d_actor.actors.group import Group
+from sim3d_actor.actors.kind_rules import handle_of
+from sim3d_actor.driving.scenario import DrivingScenario
+from sim3d_actor.driving.state import ScenarioState
 from sim3d_actor.errors import Sim3dError
-from sim3d_actor.events.ledger import in_axes_of
-from sim3d_actor.events.picking import pick_along, pick_at
-from sim3d_actor.events.types import ClickEvent
-from sim3d_actor.scene import transforms
-from sim3d_actor.scene.actor import Actor
-from sim3d_actor.scene.group import Group
-from sim3d_actor.scene.properties import Properties
+from sim3d_actor.events.event_types import ClickEvent
+from sim3d_actor.formats.top_level import read_document
+from sim3d_actor.scene import tree
+from sim3d_actor.scene.behaviour import Behaviour, Step, add_behaviour, remove_behaviour
 from sim3d_actor.scene.scene import Scene
-from sim3d_actor.scene.script import Script
-from sim3d_actor.scene.table import FOREIGN_COLLISION, FOREIGN_MODEL
-from sim3d_actor.spatial.coordinates import NAMES, Quantity, system_index
-from sim3d_actor.validation.numbers import positive_number
+from sim3d_actor.scene_file import add_scene_file
+from sim3d_actor.spatial.coordinates import NAMES, Quantity
+from sim3d_actor.validation.numbers import check_numbers, positive_number
+from sim3d_actor.validation.paths import PathLike
 
 if TYPE_CHECKING:
     from sim3d_actor.engine import Engine
-    from sim3d_actor.gazebo.embedded import EmbeddedServer
-    from sim3d_actor.gazebo.system import System
-    from sim3d_actor.scene.description import SceneFile
-    from sim3d_actor.stepping import Stepper
 
-Addable = TypeVar("Addable", bound=Actor | Script)
-FilePath = str | os.PathLike[str]
+Addable = TypeVar("Addable", bound=Actor | DrivingScenario)
 
 
 class World:
-    """Starts Gazebo in this process, with no window unless `gui`. Use it in a `with` block, or `close` it.
+    """Starts Gazebo in this process. Use it in a `with` block, or `close` it.
 
-    `sample_time` (s) is the length of a step: of scripted motion, callbacks, events and what sensors see.
-    `physics_step` (s) must divide it. `world_file` is an SDF world to run instead of the built-in one;
-    it keeps its own physics step unless one is given, and gets no `ground` if it has static scenery.
-    Actors that come without a coordinate system get `coordinate_system`.
-    `on_setup(world)` is called before the first step, also after a reset; `on_step(world)` before each.
+    Args:
+        sample_time: Seconds per step: of scripted motion, callbacks, events and what sensors see.
+        physics_step: The length of one of Gazebo's iterations, which must divide that.
+        world_file: An SDF world to run instead of the built-in one. It keeps its own physics step unless one
+            is given.
+        ground: Whether to add the actor `ground`, if the world has nothing else to stand on.
+        gui: Whether to open Gazebo's window.
+        coordinate_system: For actors that come without one.
+        on_setup: Called with the world before the first step, also after a reset.
+        on_step: Called with the world before each step.
     """
 
     def __init__(
         self,
         sample_time: float = 0.02,
         physics_step: float | None = None,
-        world_file: FilePath | None = None,
+        world_file: PathLike | None = None,
         ground: bool = True,
         gui: bool = False,
         coordinate_system: str = "ROS",
         *,
         on_setup: Callable[[World], object] | None = None,
         on_step: Callable[[World], object] | None = None,
-        system: System | None = None,
     ) -> None:
-        """`system` is for the plugin: that of a Gazebo server which is already running."""
-        from sim3d_actor.engine import Engine
+        from sim3d_actor.engine import Engine, Options  # only now does Gazebo load
 
-        self.on_setup, self.on_step = on_setup, on_step
-        self._scene = scene = Scene(self, system_index(coordinate_system))
-        self._running: Engine | None = Engine(
-            scene, sample_time, physics_step, world_file, system, self._click
-        )
+        self.on_setup = on_setup
+        self.on_step = on_step
+        engine = Engine(Options(sample_time, physics_step, world_file, ground, gui, coordinate_system))
+        engine.scene.world = self
+        engine.runner.host(_Callbacks(self))
+        self._running: Engine | None = engine
+        self._system = engine.scene.system
         atexit.register(self.close)
-        try:
-            self.stepper.before_step = self._call_back
-            has_scenery = (
-                (scene.table["foreign"] == FOREIGN_COLLISION) & (scene.table["mobility"] != 0)
-            ).any()
-            if ground and not has_scenery:
-                self.stepper.mirror.floor = self.add(_ground())
-            if gui:
-                self._engine.open_window()
-        except BaseException:
-            self.close()
-            raise
 
     def __enter__(self) -> Self:
         return self
@@ -87,136 +78,118 @@ class World:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def __deepcopy__(self, memo: object) -> Self:
+        return self  # there is one Gazebo behind it, whoever refers to it
+
     def close(self) -> None:
         """Stop Gazebo. The world's actors go with it."""
         if self._running is not None:
             self._running.close()
             self._running = None
-            self._scene.remove(list(self._scene.by_name.values()))
             atexit.unregister(self.close)
-
-    @property
-    def _engine(self) -> Engine:
-        if self._running is None:
-            raise Sim3dError("the world is closed")
-        return self._running
-
-    @property
-    def stepper(self) -> Stepper:
-        return self._engine.stepper
-
-    @property
-    def scene(self) -> Scene:
-        return self.stepper.scene
-
-    @property
-    def server(self) -> EmbeddedServer:
-        return self._engine.server
 
     @property
     def time(self) -> float:
         """Simulation time in seconds."""
-        return self.stepper.time
+        return self._scene.time
 
     @property
     def sample_time(self) -> float:
-        return self.stepper.sample_time
+        """The length of a step in seconds. In your own world, it is a whole number of that world's steps."""
+        return self._engine.runner.sample_time
 
     @property
     def coordinate_system(self) -> str:
-        return NAMES[self._scene.system]
+        """Of the actors that come without one, and of the points given to the world's methods."""
+        return NAMES[self._system]
+
+    @property
+    def gazebo_version(self) -> tuple[int, int, int]:
+        """The version of gz-sim, such as (8, 10, 0)."""
+        from sim3d_actor.gazebo.backend.bindings import VERSION
+
+        return VERSION
 
     # Actors
 
     def __getitem__(self, name: str) -> Actor:
         """Return an actor, one of Gazebo's other models, or a link as `model::link`."""
-        return self.scene[name]
+        return handle_of(self._scene[name])
 
     def __contains__(self, actor: Actor | str) -> bool:
-        return actor._scene is self.scene if isinstance(actor, Actor) else actor in self.scene.by_name
+        scene = self._scene
+        entity = actor.entity if isinstance(actor, Actor) else scene.by_name.get(actor)
+        return entity is not None and entity.scene is scene and not scene.is_awaited(entity)
 
     @property
-    def actors(self) -> Group:
+    def actors(self) -> Group[Actor]:
         """Every actor that is present, oldest first."""
-        return Group(self.scene.at(self.scene.own_rows()))
+        return selecting.own_actors(self._scene)
 
     @property
-    def models(self) -> Group:
+    def models(self) -> Group[Actor]:
         """Gazebo's other models, such as robots. They are read-only, and their links are their children."""
-        return Group(self.scene.at(np.flatnonzero(self.scene.table["foreign"] == FOREIGN_MODEL)))
+        return selecting.foreign_models(self._scene)
+
+    @property
+    def scenarios(self) -> list[DrivingScenario]:
+        """The driving scenarios that have been added."""
+        return [each.scenario for each in self._scene.behaviours if isinstance(each, ScenarioState)]
 
     def add(self, actor: Addable, parent: Actor | str | None = None) -> Addable:
         """Add an actor with all its relatives, or a driving scenario. The pose is relative to `parent`."""
-        scene = self.scene
-        if isinstance(actor, Actor):
-            root: Actor = actor
-            while parent is None and root.parent is not None:
-                root = root.parent
-            if parent is not None or root not in self:
-                root._refuse_foreign()
-                scene.add(root, None if parent is None else self._actor(parent))
-        elif not isinstance(actor, Script):
+        scene = self._scene
+        if isinstance(actor, DrivingScenario):
+            add_behaviour(scene, actor.state)
+        elif not isinstance(actor, Actor):
             raise Sim3dError(f"only an Actor or a DrivingScenario can be added, not {type(actor).__name__}")
-        elif actor not in self.stepper.scripts:
-            actor.attach(scene)
-            actor.move_to(0.0)
-            self.stepper.scripts[actor] = self.time
+        elif parent is not None:
+            adding.add(scene, actor.entity, selecting.entity_of(scene, parent))
+        elif actor.entity.home is not scene:
+            adding.add(scene, tree.root_of(actor.entity))
         return actor
 
-    def remove(self, actors: Actor | str | Iterable[Actor | str]) -> None:
-        """Remove one actor or many, each with its descendants."""
-        group = self.select([actors] if isinstance(actors, Actor | str) else actors)
-        group._refuse_foreign()
-        self.scene.remove(group)
+    def remove(self, actors: Actor | str | Iterable[Actor | str] | DrivingScenario) -> None:
+        """Remove one actor or many, each with its descendants. A scenario is then alone again, at time 0."""
+        scene = self._scene
+        if not isinstance(actors, DrivingScenario):
+            adding.remove(scene, selecting.select(scene, actors).entities)
+        elif actors.state in scene.behaviours:
+            remove_behaviour(scene, actors.state)
+        else:
+            raise Sim3dError("the scenario has not been added to this world")
 
-    def select(self, actors: Iterable[Actor | str]) -> Group:
+    def select(self, actors: Iterable[Actor | str]) -> Group[Actor]:
         """Return a group, which reads and writes a property of all its members in one array operation."""
-        return Group(map(self._actor, [actors] if isinstance(actors, str) else actors))
+        return selecting.select(self._scene, actors)
 
-    def find_by(self, name: str, value: Any, match: str = "exact") -> Group:
+    def find_by(self, name: str, value: object, match: str = "exact") -> Group[Actor]:
         """Search the actors and Gazebo's other models; see `Group.find_by`."""
-        return Group([*self.actors, *self.models]).find_by(name, value, match)
+        return selecting.everything(self._scene).find_by(name, value, match)
 
-    def load(self, path: FilePath) -> list[Actor]:
+    def load(self, path: PathLike) -> list[Actor]:
         """Add all of a scene file, or nothing. Return its top-level actors, then its scenario's."""
-        from sim3d_actor.scene.description import read_scene
-
-        return self.add_scene(read_scene(path))
-
-    def add_scene(self, file: SceneFile) -> list[Actor]:
-        from sim3d_actor.driving.description import build_scenario
-
-        scripts = self.stepper.scripts.copy()
-        try:
-            with self.scene.transaction():
-                drivers = [] if file.scenario is None else self.add(build_scenario(file.scenario)).actors
-                return [*file.add_to(self.scene), *drivers]
-        except BaseException:
-            self.stepper.scripts = scripts
-            raise
-
-    @property
-    def scenarios(self) -> list[Any]:
-        """The driving scenarios that have been added."""
-        return list(self.stepper.scripts)
+        return list(map(handle_of, add_scene_file(self._scene, read_document(path))))
 
     def get_transform(
         self, actor: Actor | str, coordinate_system: str | None = None, order: str = "roll_pitch_yaw"
     ) -> transforms.Transform:
         """Return the poses and scales of an actor and its descendants, or of a model and its links."""
-        return transforms.get_transform(self._actor(actor), coordinate_system, order)
+        return transforms.get_transform(self._handle(actor), coordinate_system, order)
 
     def set_transform(
         self,
         actor: Actor | str,
-        translation: Any = None,
-        rotation: Any = None,
-        scale: Any = None,
+        translation: npt.ArrayLike | None = None,
+        rotation: npt.ArrayLike | None = None,
+        scale: npt.ArrayLike | None = None,
         coordinate_system: str | None = None,
         order: str = "roll_pitch_yaw",
     ) -> None:
         """Take what `get_transform` gives. A single row moves the body, and its parts with it."""
-        transforms.set_transform(self._actor(actor), (translation, rotation, scale), coordinate_system, order)
+        transforms.set_transform(
+            self._handle(actor), (translation, rotation, scale), coordinate_system, order
+        )
 
     # Time
 
@@ -233,28 +206,33 @@ class World:
 
     def sync(self) -> None:
         """Show Gazebo and its window the scene as it is now, without time passing. A step does this too."""
-        self.server.iterate_paused()
+        self._engine.server.iterate_paused()
 
     def reset(self) -> None:
-        """Return to time 0, and to the scene as it was before the first step."""
+        """Return to time 0, and to the scene as it was before the first step ever run, or at `mark_start`."""
         self._engine.reset()
+
+    def mark_start(self) -> None:
+        """Make the scene as it is now the one that `reset` returns to."""
+        self._engine.stepper.mark_start()
 
     # Seeing and clicking
 
-    def click(self, origin: Any, direction: Any) -> ClickEvent | None:
+    def click(self, origin: npt.ArrayLike, direction: npt.ArrayLike) -> ClickEvent | None:
         """Click the nearest visible actor along a ray. Return the event, or None if there is none."""
-        return self._click(np.array([self._point("origin", origin), self._point("direction", direction)]))
+        return self._engine.click(
+            self._in_ros_axes("origin", origin), self._in_ros_axes("direction", direction)
+        )
 
-    def click_at(self, point: Any) -> ClickEvent | None:
+    def click_at(self, point: npt.ArrayLike) -> ClickEvent | None:
         """Click the visible actor whose surface is nearest to a point, and at most 0.1 m from it."""
-        self.stepper.mirror.foreign.load_scenery()
-        return self._clicked(pick_at(self.scene, self._point("point", point)))
+        return self._engine.click_at(self._in_ros_axes("point", point))
 
     def snapshot(
         self,
-        path: FilePath | None,
-        eye: Any,
-        target: Any,
+        path: PathLike | None,
+        eye: npt.ArrayLike,
+        target: npt.ArrayLike,
         size: tuple[int, int] = (960, 600),
         field_of_view: float = 1.0,
         labels: bool = False,
@@ -264,53 +242,47 @@ class World:
         `size` is width and height, and `field_of_view` is horizontal, in radians. With `labels`, each
         pixel is the `label` that a segmentation camera sees. No time passes.
         """
-        from sim3d_actor.gazebo.camera import View, save_picture, take_picture
+        from sim3d_actor.gazebo.server.camera import Viewpoint, save_picture, take_picture
 
-        view = View(self._point("eye", eye), self._point("target", target), size, field_of_view)
-        pixels = take_picture(self.server, view, labels)
+        ends = self._in_ros_axes("eye", eye), self._in_ros_axes("target", target)
+        pixels = take_picture(self._engine.server, Viewpoint(*ends, size, field_of_view), labels)
         if path is not None:
             save_picture(pixels, path)
         return pixels
 
-    def _click(self, ray: np.ndarray) -> ClickEvent | None:
-        origin, direction = ray
-        if not direction.any():
-            raise Sim3dError("direction must not be zero")
-        self.stepper.mirror.foreign.load_scenery()
-        return self._clicked(pick_along(self.scene, origin, direction / abs(direction).max()))
+    @property
+    def _engine(self) -> Engine:
+        if self._running is None:
+            raise Sim3dError("the world is closed")
+        return self._running
 
-    def _clicked(self, found: tuple[int, np.ndarray] | None) -> ClickEvent | None:
-        if found is None or self.scene.table["foreign"][found[0]]:
-            return None
-        actor = self.scene.owner(found[0])
-        event = ClickEvent(self.time, actor, "", 0, in_axes_of(actor, found[1]))
-        self.stepper.deliver(event)
-        return event
+    @property
+    def _scene(self) -> Scene:
+        return self._engine.scene
 
-    def _point(self, name: str, value: Any) -> np.ndarray:
-        """Return a vector, given in the world's coordinate system, in ROS axes."""
-        try:
-            vector = Properties.translation.parse(value, 1).reshape(3)
-        except Sim3dError as error:
-            raise Sim3dError(f"{name} {error}") from None
-        return Quantity.LINEAR.to_ros(vector, self._scene.system)
+    def _handle(self, actor: Actor | str) -> Actor:
+        return handle_of(selecting.entity_of(self._scene, actor))
 
-    def _actor(self, actor: Actor | str) -> Actor:
-        if isinstance(actor, str):
-            return self.scene[actor]
-        if not isinstance(actor, Actor):
-            raise Sim3dError(f"expected an actor or a name, not {type(actor).__name__}")
-        if actor._locate()[0] is not self.scene:
-            raise Sim3dError(f"actor {actor.name!r} has not been added to this world")
-        return actor
-
-    def _call_back(self, first: bool) -> None:
-        for callback in (self.on_setup if first else None), self.on_step:
-            if callback:
-                callback(self)
+    def _in_ros_axes(self, name: str, vector: npt.ArrayLike) -> np.ndarray:
+        checked = check_numbers(name, vector, (3,), count=1).astype(float).reshape(3)
+        return Quantity.LINEAR.to_ros(checked, self._system)
 
 
-def _ground() -> Actor:
-    ground = Actor("ground", coordinate_system="ROS", translation=[0, 0, -0.5])
-    ground.set(color=[0.55, 0.57, 0.55], shininess=0)
-    return ground.create_shape("box", [4000, 4000, 1])
+class _Callbacks(Behaviour):
+    """Calls a world's `on_setup` and `on_step`."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._is_set_up = False
+
+    def before_step(self, step: Step) -> None:
+        world = self._world
+        if not self._is_set_up:
+            if world.on_setup:
+                world.on_setup(world)
+            self._is_set_up = True
+        if world.on_step:
+            world.on_step(world)
+
+    def reset(self) -> None:
+        self._is_set_up = False

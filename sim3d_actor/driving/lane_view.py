@@ -1,14 +1,13 @@
 """The lanes round an ego."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
 
 import numpy as np
+import numpy.typing as npt
 
-from sim3d_actor.driving.poses import ActorPose, EgoFrame
-from sim3d_actor.driving.road import Road
-from sim3d_actor.roads.lanes import LINES
+from sim3d_actor.driving.ego_frame import EgoFrame
+from sim3d_actor.roads.lanes import LINES, LaneMarking
+from sim3d_actor.roads.locating import Place
 from sim3d_actor.validation.choices import choice
 from sim3d_actor.validation.numbers import TINY, numbers
 
@@ -29,62 +28,53 @@ class LaneBoundary:
     space: float
 
 
-class Place(NamedTuple):
-    """Where on a road an actor is."""
-
-    road: Road
-    station: float
-    offset: float  # m to the left of the centre
-    turn: float  # rad from the actor's heading to the road's
-
-    @property
-    def lane(self) -> int | None:
-        lanes = self.road.lanes
-        return None if lanes is None else 1 + int(np.count_nonzero(lanes.offsets[1:-1] > self.offset))
-
-
-def place_of(pose: ActorPose, roads: Sequence[Road]) -> Place | None:
-    """Where roads overlap, prefer one with lanes, and then the one that runs most nearly the actor's way."""
-    places = [
-        Place(road, station, offset, heading - np.radians(pose.yaw))
-        for road in roads
-        for station, offset, heading in road.pavement.locate(pose.position)
-    ]
-    return min(places, key=lambda place: (place.lane is None, abs(np.sin(place.turn))), default=None)
-
-
 def lane_boundaries(
-    pose: ActorPose, roads: Sequence[Road], x_distance: Any, location_type: str, all_boundaries: bool
+    frame: EgoFrame, place: Place | None, x_distance: npt.ArrayLike, location_type: str, all_boundaries: bool
 ) -> list[LaneBoundary]:
+    """Return the boundaries of the lane at `place` or of all lanes, left first as the ego sees them."""
     distances = numbers("x_distance", x_distance).ravel()
-    inner = choice("location_type", location_type, ("center", "inner")) == "inner"
-    if (place := place_of(pose, roads)) is None or place.lane is None:
+    is_inner = choice("location_type", location_type, ("center", "inner")) == "inner"
+    if place is None or place.road.lanes is None or place.lane is None:
         return []
-    lanes, path, frame = place.road.lanes, place.road.pavement.path, EgoFrame(pose)
-    sense = 1 if np.cos(place.turn) >= 0 else -1
+    lanes = place.road.lanes
+    path = place.road.pavement.path
+    sense = 1 if np.cos(place.turn) >= 0 else -1  # whether the ego faces the way of the road's centres
     stations = place.station + sense * distances
-    off_road = (abs(stations - path.length / 2) > path.length / 2 + TINY) & (not path.closed)
-    centre = path.at(np.where(off_road, np.nan, stations))
+    if not path.closed:
+        stations[abs(stations - path.length / 2) > path.length / 2 + TINY] = np.nan
+    centre = path.at(stations)
     heading = float(np.degrees(np.angle(sense * np.exp(1j * place.turn))))
 
-    # Each boundary is a marking, and the side of it (left is 1) that is wanted.
-    wanted = range(lanes.count) if all_boundaries else [place.lane - 1]
-    edges = dict.fromkeys(edge for lane in wanted for edge in ((lane, -inner), (lane + 1, +inner)))
     boundaries = []
-    for index, side in list(edges)[::sense]:
+    wanted_lanes = range(lanes.count) if all_boundaries else range(place.lane - 1, place.lane)
+    for index, side in _edges(wanted_lanes, is_inner)[::sense]:
         marking = lanes.marking[index]
         offset = lanes.offsets[index] + side * marking.width * max(len(marking.lines) - 0.5, 0)
         stretch = 1 - centre.curvature * offset * np.cos(centre.bank)
-        seen = next(name for name, lines in LINES.items() if lines == LINES[marking.type][::sense])
-        boundaries.append(
-            LaneBoundary(
-                coordinates=frame.points(centre.beside(offset)),
-                curvature=sense * centre.curvature / stretch,
-                curvature_derivative=centre.sharpness / stretch**3,
-                heading_angle=heading,
-                lateral_offset=float(sense * (offset - place.offset)),
-                boundary_type=seen,
-                **{name: getattr(marking, name) for name in ("strength", "width", "length", "space")},
-            )
+        boundary = LaneBoundary(
+            coordinates=frame.points(centre.beside(offset)),
+            curvature=sense * centre.curvature / stretch,
+            curvature_derivative=centre.sharpness / stretch**3,
+            heading_angle=heading,
+            lateral_offset=float(sense * (offset - place.offset)),
+            boundary_type=_type_as_seen(marking, sense),
+            strength=marking.strength,
+            width=marking.width,
+            length=marking.length,
+            space=marking.space,
         )
+        boundaries.append(boundary)
     return boundaries
+
+
+def _edges(lanes: range, is_inner: bool) -> list[tuple[int, int]]:
+    """Return each marking's index once for each wanted side of it: 1 is left, -1 right and 0 its middle."""
+    side = int(is_inner)
+    edges = [edge for lane in lanes for edge in ((lane, -side), (lane + 1, side))]
+    return list(dict.fromkeys(edges))
+
+
+def _type_as_seen(marking: LaneMarking, sense: int) -> str:
+    """Driving the other way, a solid line beside a dashed one is a dashed one beside a solid one."""
+    lines = LINES[marking.type][::sense]
+    return next(name for name, each in LINES.items() if each == lines)

@@ -24,41 +24,53 @@ class Track(NamedTuple):
     bounce: Bounce | None
 
     def place(self, fraction: float) -> None:
+        """Put the volume where it is at a fraction of the step."""
         pose = self.end
         if fraction < 1:
-            pose = [a + (b - a) * fraction for a, b in zip(self.start, self.end, strict=True)]
+            pose = [start + (end - start) * fraction for start, end in zip(self.start, self.end, strict=True)]
             if self.bounce:
                 pose[:3] = map(add, pose, self.bounce.offset_at(fraction))
         norm = math.hypot(*pose[3:])
         self.volume.place(pose[:3], [value / norm for value in pose[3:]])
 
 
-def changes(first: Track, second: Track, travel: float, inside: bool) -> Iterator[float]:
+def changes(first: Track, second: Track, travel: float, is_inside: bool) -> Iterator[float]:
     """Yield each fraction of the step at which the overlap flips, with both volumes placed just inside it.
 
-    No point of one moves more than `travel` (m) relative to the other.
+    No point of one moves more than `travel` (m) relative to the other. `is_inside` is how the step starts.
     """
-
-    def overlaps_at(fraction: float) -> bool:
-        first.place(fraction)
-        second.place(fraction)
-        return first.volume.overlaps(second.volume)
-
-    shortest = max(_RESOLUTION, travel / _MOST_SAMPLES)
-    thinnest = max(shortest, min(first.volume.thickness, second.volume.thickness) / 2)
-    before, fraction = 0.0, 1.0 if travel <= (thinnest if inside else shortest) else 0.0
+    shortest_stride = max(_RESOLUTION, travel / _MOST_SAMPLES)
+    stride_inside = max(shortest_stride, min(first.volume.thickness, second.volume.thickness) / 2)
+    is_one_stride = travel <= (stride_inside if is_inside else shortest_stride)
+    before = 0.0
+    fraction = 1.0 if is_one_stride else 0.0
     while True:
-        if overlaps_at(fraction) != inside:
-            low, high = before, fraction
-            while high - low > _TIMING:
-                middle = (low + high) / 2
-                low, high = (middle, high) if overlaps_at(middle) == inside else (low, middle)
-            overlaps_at(low if inside else high)
-            yield high if inside and low else low
-            inside = not inside
-            overlaps_at(fraction)
+        if _overlap_at(first, second, fraction) != is_inside:
+            low, high = _narrow_down(first, second, before, fraction, is_inside)
+            _overlap_at(first, second, low if is_inside else high)
+            yield high if is_inside and low else low
+            is_inside = not is_inside
+            _overlap_at(first, second, fraction)
         if fraction == 1:
             return
         # Shapes that are apart cannot meet before one has travelled the distance between them.
-        stride = thinnest if inside else max(shortest, first.volume.distance(second.volume))
-        before, fraction = fraction, min(1.0, fraction + stride / travel)
+        stride = stride_inside if is_inside else max(shortest_stride, first.volume.distance(second.volume))
+        before = fraction
+        fraction = min(1.0, fraction + stride / travel)
+
+
+def _overlap_at(first: Track, second: Track, fraction: float) -> bool:
+    first.place(fraction)
+    second.place(fraction)
+    return first.volume.overlaps(second.volume)
+
+
+def _narrow_down(first: Track, second: Track, low: float, high: float, at_low: bool) -> tuple[float, float]:
+    """Return two close fractions between which the overlap ceases to be what it is at `low`."""
+    while high - low > _TIMING:
+        middle = (low + high) / 2
+        if _overlap_at(first, second, middle) == at_low:
+            low = middle
+        else:
+            high = middle
+    return low, high

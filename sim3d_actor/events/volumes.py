@@ -1,84 +1,107 @@
 """Exact tests between two shapes, with FCL."""
 
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import fcl
 import numpy as np
 
-from sim3d_actor.events.boxes import SKIN
 from sim3d_actor.events.rays import crossings
-from sim3d_actor.geometry.shape import Shape
+from sim3d_actor.events.separating_axes import SKIN
+from sim3d_actor.geometry.shape import Primitive, Shape
 from sim3d_actor.spatial.vectors import Vector
 
 _ANY_CONTACT = fcl.CollisionRequest()
 _ALL_CONTACTS = fcl.CollisionRequest(num_max_contacts=16, enable_contact=True)
 _NEAREST = fcl.DistanceRequest()
+_SLANT = np.array([0.137, 0.291, 0.947])  # a direction that runs along no edge
+
+
+class Geometry(NamedTuple):
+    """What all volumes of one shape and scale share."""
+
+    for_fcl: Any
+    triangles: np.ndarray | None  # if it is a true mesh, which to FCL is only a surface
+    point_inside: np.ndarray
 
 
 class Volume:
-    """A shape at a scale: a primitive, a convex hull or, if precise, the true mesh."""
+    """A shape at a scale: a primitive, a convex hull or, if precise, the true mesh.
+
+    Attributes:
+        in_fcl: FCL's object for it.
+        thickness: In metres, the least that it measures across; 0 for a true mesh.
+    """
 
     def __init__(self, shape: Shape, scale: Vector, precise: bool) -> None:
-        self._geometry, self._triangles, self._point_inside = _geometry(shape, scale, precise)
-        self._object = fcl.CollisionObject(self._geometry)
-        self.thickness = 0.0 if self._triangles is not None else float(min(np.multiply(shape.size, scale)))
+        self.geometry = _geometry(shape, scale, precise)
+        self.in_fcl = fcl.CollisionObject(self.geometry.for_fcl)
+        is_surface = self.geometry.triangles is not None
+        self.thickness = 0.0 if is_surface else float(min(np.multiply(shape.size, scale)))
 
     def place(self, position: list[float], quaternion: list[float]) -> None:
+        """Put it at a pose in the world."""
         x, y, z, w = quaternion
-        self._object.setTransform(fcl.Transform(np.array([w, x, y, z]), np.array(position)))
+        self.in_fcl.setTransform(fcl.Transform(np.array([w, x, y, z]), np.array(position)))
 
     def overlaps(self, other: "Volume") -> bool:
-        return (
-            bool(fcl.collide(self._object, other._object, _ANY_CONTACT))
-            or self._holds(other)
-            or other._holds(self)
-        )
+        """Tell whether the two share any space, also if one is wholly inside the other."""
+        if fcl.collide(self.in_fcl, other.in_fcl, _ANY_CONTACT):
+            return True
+        return self.holds(other) or other.holds(self)
 
     def distance(self, other: "Volume") -> float:
-        return max(0.0, float(fcl.distance(self._object, other._object, _NEAREST)))
+        """Return the metres between the two surfaces."""
+        return max(0.0, float(fcl.distance(self.in_fcl, other.in_fcl, _NEAREST)))
 
     def contact(self, other: "Volume") -> tuple[np.ndarray, np.ndarray]:
         """Return a point where the two overlap, and the normal there from `other` towards this one."""
         result = fcl.CollisionResult()
-        if fcl.collide(self._object, other._object, _ALL_CONTACTS, result):
+        if fcl.collide(self.in_fcl, other.in_fcl, _ALL_CONTACTS, result):
             first = result.contacts[0]
-            normal = -first.normal if first.o1 is self._geometry else first.normal
+            normal = -first.normal if first.o1 is self.geometry.for_fcl else first.normal
             if np.isfinite(normal).all() and normal.any():
-                return np.mean([contact.pos for contact in result.contacts], axis=0), normal / np.linalg.norm(
-                    normal
-                )
-        inner = other if self._holds(other) else self
-        return inner._object.getTranslation(), np.array([0.0, 0.0, 1.0])
+                middle = np.mean([contact.pos for contact in result.contacts], axis=0)
+                return middle, normal / np.linalg.norm(normal)
+        inner = other if self.holds(other) else self
+        return inner.in_fcl.getTranslation(), np.array([0.0, 0.0, 1.0])
 
-    def _holds(self, other: "Volume") -> bool:
-        """To FCL a mesh is only a surface. What is wholly inside sees an odd number of its faces."""
-        if self._triangles is None:
+    def holds(self, other: "Volume") -> bool:
+        """Tell whether this is a true mesh with the other wholly inside."""
+        triangles = self.geometry.triangles
+        if triangles is None:
             return False
-        point = other._object.getTranslation() + other._object.getRotation() @ other._point_inside
-        local = (point - self._object.getTranslation()) @ self._object.getRotation()
-        slant = np.array([0.137, 0.291, 0.947])  # along no edge; both ways, since the mesh may be open
-        return all(len(crossings(self._triangles, local, way)) % 2 for way in (slant, -slant))
+        point = other.in_fcl.getTranslation() + other.in_fcl.getRotation() @ other.geometry.point_inside
+        local = (point - self.in_fcl.getTranslation()) @ self.in_fcl.getRotation()
+        # From inside, a ray crosses an odd number of faces: both ways, since the mesh may be open.
+        return all(len(crossings(triangles, local, direction)) % 2 for direction in (_SLANT, -_SLANT))
 
 
 @lru_cache(maxsize=4096)
-def _geometry(shape: Shape, scale: Vector, precise: bool) -> tuple[Any, np.ndarray | None, np.ndarray]:
-    if primitive := shape.primitive(scale):
-        x, y, z = (max(extent - 2 * SKIN, extent / 2) for extent in primitive.size)
-        make = {
-            "box": lambda: fcl.Box(x, y, z),
-            "sphere": lambda: fcl.Sphere(x / 2),
-            "cylinder": lambda: fcl.Cylinder(x / 2, z),
-            "capsule": lambda: fcl.Capsule(x / 2, z - x),
-        }
-        return make[primitive.kind](), None, np.zeros(3)
+def _geometry(shape: Shape, scale: Vector, precise: bool) -> Geometry:
+    primitive = shape.primitive(scale)
+    if primitive:
+        return Geometry(_fcl_primitive(primitive), None, np.zeros(3))
     mesh = shape.collision_mesh(precise)
     vertices = mesh.vertices * scale - SKIN * mesh.normals
     if not precise:
-        polygons = np.insert(mesh.faces, 0, 3, axis=1).ravel()
-        return fcl.Convex(vertices, len(mesh.faces), polygons), None, vertices.mean(axis=0)
-    tree = fcl.BVHModel()
-    tree.beginModel(len(vertices), len(mesh.faces))
-    tree.addSubModel(vertices, mesh.faces)
-    tree.endModel()
-    return tree, vertices[mesh.faces], vertices[mesh.faces[0, 0]]
+        polygons = np.insert(mesh.faces, 0, 3, axis=1).ravel()  # each starts with its number of corners
+        return Geometry(fcl.Convex(vertices, len(mesh.faces), polygons), None, vertices.mean(axis=0))
+    hierarchy = fcl.BVHModel()
+    hierarchy.beginModel(len(vertices), len(mesh.faces))
+    hierarchy.addSubModel(vertices, mesh.faces)
+    hierarchy.endModel()
+    return Geometry(hierarchy, vertices[mesh.faces], vertices[mesh.faces[0, 0]])
+
+
+def _fcl_primitive(primitive: Primitive) -> Any:
+    width, depth, height = (max(extent - 2 * SKIN, extent / 2) for extent in primitive.size)
+    match primitive.kind:
+        case "box":
+            return fcl.Box(width, depth, height)
+        case "sphere":
+            return fcl.Sphere(width / 2)
+        case "cylinder":
+            return fcl.Cylinder(width / 2, height)
+        case _:
+            return fcl.Capsule(width / 2, height - width)

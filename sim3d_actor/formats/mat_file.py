@@ -100,9 +100,9 @@ def _top_level(variables: dict[str, np.ndarray], place: Section) -> Section:
     shapes = _shapes(variables["meshes"], place)
     textures = _textures(variables["textures"], place.source)
     for entry in top["actors"]:
-        shape = entry.get("shape")
-        if isinstance(shape, dict) and "index" in shape:
-            entry["shape"] = shapes[shape["index"]]
+        for key in "shape", "mesh":
+            if isinstance(entry.get(key), dict) and "index" in entry[key]:
+                entry[key] = shapes[entry[key]["index"]]
         if isinstance(entry.get("texture"), int | float):
             entry["texture"] = textures[entry["texture"]]
     return top

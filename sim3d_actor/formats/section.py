@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +48,15 @@ class Section(dict[str, Any]):
     def located(self, key: str | None = None) -> AbstractContextManager[None]:
         """Put the file and the line of `key` on an error in the block, unless it has a place in this file."""
         return located(self.source, self.line_of(key))
+
+    @contextmanager
+    def located_by_subject(self) -> Iterator[None]:
+        """Do as `located` does, for the key that the error names as its subject."""
+        try:
+            yield
+        except Sim3dError as error:
+            with self.located(error.subject):
+                raise
 
     def beside(self, values: Mapping[str, object], key: str | None = None) -> Section:
         """Return `values` as a section, which stands at `key` unless it has a place of its own."""

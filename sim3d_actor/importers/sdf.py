@@ -1,5 +1,7 @@
 """SDF models and worlds, through libsdformat, which resolves their frames and includes: metres, z up."""
 
+import pkgutil
+from functools import cache
 from pathlib import Path
 from typing import cast
 
@@ -26,7 +28,6 @@ from sim3d_actor.importers.native.sdformat_parser import (
 from sim3d_actor.importers.readers import read_named_mesh
 from sim3d_actor.importers.robot_links import assemble, link_node
 from sim3d_actor.importers.sources import Sources
-from sim3d_actor.releases import sdformat_module
 from sim3d_actor.spatial import single_rotation
 
 # Those of Gazebo Classic's materials that are a plain colour.
@@ -51,7 +52,7 @@ def read(path: Path, sources: Sources) -> FileNode:
 def _parse(path: Path, sources: Sources) -> SdfFile:
     includes = _Includes(sources)
     includes.follow([path])
-    arguments = [sdformat_module()]
+    arguments = [_sdformat_module()]
     for uri, target in includes.paths.items():
         arguments += [uri, str(target)]
     file = cast("SdfFile", parse_in_child("sdformat_parser", path, *arguments))
@@ -194,3 +195,10 @@ def _color(material: SdfMaterial) -> Properties:
     if script and is_black:  # that is only the default, and the script has the real look
         return {}
     return color_properties(material["rgba"]) | _WITHOUT_MESH_COLORS
+
+
+@cache
+def _sdformat_module() -> str:
+    """Return the name of libsdformat's Python bindings, which some releases end with their version."""
+    names = [module.name for module in pkgutil.iter_modules()]
+    return min((name for name in names if name.rstrip("0123456789") == "sdformat"), default="sdformat")

@@ -1,1 +1,1 @@
-"""Lanes, their markings and the pavement under them, in metres with z up."""
+"""Roads: their lanes, surface and markings, and where on them something is."""

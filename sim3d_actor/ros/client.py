@@ -2,34 +2,31 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from subprocess import Popen
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
+import numpy.typing as npt
 import orjson
 import rclpy
 from geometry_msgs.msg import Point, Vector3
-from rcl_interfaces.srv import SetParametersAtomically
+from rcl_interfaces.srv import GetParameters, SetParametersAtomically
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile
-from std_srvs.srv import SetBool, Trigger
 
 import sim3d_actor.msg as msg
-import sim3d_actor.srv as srv
+from sim3d_actor.actors.transforms import Transform
 from sim3d_actor.errors import Sim3dError, unknown
-from sim3d_actor.ros.messages import packed, xyz
-from sim3d_actor.ros.outbox import EVENT_BACKLOG, EVENT_TOPICS
-from sim3d_actor.ros.services import SERVICE_TYPES, service_name
-from sim3d_actor.ros.settings import start_ros
-from sim3d_actor.scene.transforms import Transform
+from sim3d_actor.ros.context import start_ros
+from sim3d_actor.ros.messages import EVENT_BACKLOG, EVENT_TOPICS, packed, xyz
+from sim3d_actor.ros.services.table import SERVICE_TYPES
+from sim3d_actor.ros.settings import PARTITION_PARAMETER
 
+T = TypeVar("T")
 Names = str | Sequence[str]
 _LAST_WORDS = 0.5  # s to go on reading what a node sent before it ended
-SERVICES = {service_name(kind): kind for kind in (*SERVICE_TYPES, srv.Step)} | {
-    "set_paused": SetBool,
-    "reset": Trigger,
-}
 
 
 class Client:
@@ -43,7 +40,9 @@ class Client:
         self, target: str = "/sim3d", timeout: float = 60.0, process: Popen[bytes] | None = None
     ) -> None:
         """Waiting ends after `timeout` seconds, or soon after the node's `process`, if given, has ended."""
-        self.target, self.timeout, self.process = target, timeout, process
+        self.target = target
+        self.timeout = timeout
+        self.process = process
         self.events: list[Any] = []
         self._context = start_ros()
         name = f"sim3d_client_{time.monotonic_ns()}"
@@ -71,15 +70,23 @@ class Client:
         self.close()
 
     def close(self) -> None:
+        """End the client's own node. The simulation runs on."""
         self._executor.shutdown()
         self.node.destroy_node()
         self._context.try_shutdown()
 
+    @cached_property
+    def gz_partition(self) -> str:
+        """The `GZ_PARTITION` with which `gz topic`, a bridge or a gz-transport node reaches this world."""
+        reply = self.request("get_parameters", GetParameters, names=[PARTITION_PARAMETER])
+        return str(reply.values[0].string_value)
+
     def call(self, service: str, **fields: Any) -> Any:
         """Call any of the node's services with the fields of its request, and return the reply."""
-        if service not in SERVICES:
-            raise unknown("service", service, SERVICES)
-        if not (reply := self.request(service, SERVICES[service], **fields)).success:
+        if service not in SERVICE_TYPES:
+            raise unknown("service", service, SERVICE_TYPES)
+        reply = self.request(service, SERVICE_TYPES[service], **fields)
+        if not reply.success:
             raise Sim3dError(reply.message)
         return reply
 
@@ -93,7 +100,7 @@ class Client:
         self.wait_for(future.done, f"a reply from {name}")
         return future.result()
 
-    def set_parameters(self, **values: Any) -> None:
+    def set_parameters(self, **values: bool | float | str) -> None:
         """Change live parameters of the node, all or none."""
         parameters = [Parameter(name, value=value).to_parameter_msg() for name, value in values.items()]
         reply = self.request("set_parameters_atomically", SetParametersAtomically, parameters=parameters)
@@ -106,38 +113,40 @@ class Client:
         self.node.create_subscription(kind, topic.replace("~", self.target), messages.append, qos)
         return messages
 
-    def wait_for(self, condition: Callable[[], Any], what: str = "the condition") -> Any:
+    def wait_for(self, condition: Callable[[], T], what: str = "the condition") -> T:
         """Receive messages until `condition()` is true, and return its value."""
         deadline = time.monotonic() + self.timeout
-        while not (result := condition()):
+        while True:
+            result = condition()
+            if result:
+                return result
             if self.process and self.process.poll() is not None:
                 deadline = min(deadline, time.monotonic() + _LAST_WORDS)
             if time.monotonic() > deadline:
                 code = self.process.returncode if self.process else None
-                raise Sim3dError(
-                    f"gave up waiting for {what}" + ("" if code is None else f": the node exited with {code}")
-                )
+                reason = "" if code is None else f": the node exited with {code}"
+                raise Sim3dError(f"gave up waiting for {what}{reason}")
             self._executor.spin_once(timeout_sec=0.02)
-        return result
 
     def wait_for_event(self, kind: type | None = None, **fields: Any) -> Any:
         """Return the first event message, past or future, of this type and with these fields."""
 
         def matches(event: Any) -> bool:
-            return isinstance(event, kind or object) and all(
-                getattr(event, f, None) == v for f, v in fields.items()
-            )
+            has_fields = all(getattr(event, name, None) == value for name, value in fields.items())
+            return has_fields and isinstance(event, kind or object)
 
         return self.wait_for(lambda: next(filter(matches, self.events), None), f"an event with {fields}")
 
-    def create(self, *actors: Mapping[str, Any]) -> list[str]:
+    def create(self, *actors: Mapping[str, object]) -> list[str]:
         """Create actors, each described as an entry of a scene file is. Return their final names."""
         return list(self.call("create_actors", scene=_json({"actors": actors})).names)
 
     def delete(self, names: Names) -> None:
+        """Delete actors with their descendants."""
         self.call("delete_actors", names=_listed(names))
 
-    def find(self, property: str = "name", value: Any = None, match: str = "exact") -> list[str]:
+    def find(self, property: str = "name", value: object = None, match: str = "exact") -> list[str]:
+        """Return the names of the actors whose property matches or, with no value, of all."""
         text = "" if value is None else value if isinstance(value, str) else _json(value)
         return list(self.call("find_actors", property=property, value=text, match=match).names)
 
@@ -152,11 +161,12 @@ class Client:
     def set_transforms(
         self,
         names: Names,
-        translation: Any = (),
-        rotation: Any = (),
-        scale: Any = (),
+        translation: npt.ArrayLike = (),
+        rotation: npt.ArrayLike = (),
+        scale: npt.ArrayLike = (),
         coordinate_system: str = "",
     ) -> None:
+        """Set poses relative to the parents. Each array is empty, or has a row for each name."""
         arrays = dict(zip(Transform._fields, map(packed, (translation, rotation, scale)), strict=True))
         transforms = msg.Transforms(names=_listed(names), coordinate_system=coordinate_system, **arrays)
         self.call("set_transforms", transforms=transforms)
@@ -165,7 +175,8 @@ class Client:
         """Return these properties of an actor, or all that define it."""
         return dict(orjson.loads(self.call("get_properties", names=[name], properties=properties).values[0]))
 
-    def set(self, names: Names, **properties: Any) -> None:
+    def set(self, names: Names, **properties: object) -> None:
+        """Change properties, written as in a scene file."""
         self.call("set_properties", names=_listed(names), properties=_json(properties))
 
     def step(self, steps: int = 1) -> float:
@@ -174,12 +185,14 @@ class Client:
         return round(reached.sec + reached.nanosec / 1e9, 9)
 
     def set_paused(self, paused: bool) -> None:
+        """Pause, or run at the node's rate."""
         self.call("set_paused", data=bool(paused))
 
     def reset(self) -> None:
+        """Return to time 0 and to the scene file's actors."""
         self.call("reset")
 
-    def click(self, origin: Any, direction: Any) -> Any:
+    def click(self, origin: npt.ArrayLike, direction: npt.ArrayLike) -> Any:
         """Return the ClickEvent message, or None if the ray meets no actor."""
         reply = self.call("click", origin=xyz(Point, origin), direction=xyz(Vector3, direction))
         return reply.event if reply.hit else None

@@ -2,66 +2,64 @@
 
 import os
 import shlex
-import signal
-import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import fields
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
-
-from rclpy.node import Node
-from rclpy.parameter import Parameter
 
 from sim3d_actor.errors import Sim3dError, unknown
-from sim3d_actor.gazebo.system import System
-from sim3d_actor.gazebo.window import Window, check_display
-from sim3d_actor.ros.node import Bridge, open_world
-from sim3d_actor.ros.settings import ARGUMENTS_VARIABLE, NODE_NAME, Settings, declare_settings, start_ros
-from sim3d_actor.scene.description import parse_value
+from sim3d_actor.formats.yaml_parser import parse_yaml
+from sim3d_actor.gazebo.server.host import Host
+from sim3d_actor.gazebo.server.window import Window
+from sim3d_actor.ros.context import ARGUMENTS_VARIABLE, open_node
+from sim3d_actor.ros.node import SimulationNode, open_engine
+from sim3d_actor.ros.settings import Settings, declare_settings
 
 _GAZEBOS_OWN = {"world", "gui", "paused", "rate"}
 
 
-class HostedNode(System):
-    def start(self) -> None:
-        """A `-p` argument wins over the plugin's elements, and they over a parameter file."""
+class HostedNode(Host):
+    """Starts the node once the world has loaded, and ends it with the server."""
+
+    def __init__(self) -> None:
+        super().__init__()
         self._cleanup = ExitStack()
+
+    def start(self) -> None:
+        """Start the node. A `-p` argument wins over the plugin's elements, and they over a parameter file."""
         elements = self.plugin_elements()
         namespace = elements.pop("namespace", "")
         arguments = shlex.split(os.environ.get(ARGUMENTS_VARIABLE, ""))
-        context = start_ros(arguments)
-        self._cleanup.callback(context.shutdown)
-        values = {name: self._value(name, text) for name, text in elements.items()}
-        rules = [rule.split(":=", 1) for flag, rule in pairwise(arguments) if flag in ("-p", "--param")]
-        values |= {name: parse_value(text) for name, text in rules}
-        overrides = [Parameter(name, value=value) for name, value in values.items()]
-        node = Node(NODE_NAME, context=context, namespace=namespace, parameter_overrides=overrides)
-        self._cleanup.callback(node.destroy_node)
+        overrides = {name: self._value_of_element(name, text) for name, text in elements.items()}
+        for option, rule in pairwise(arguments):
+            if option in ("-p", "--param"):
+                name, _, text = rule.partition(":=")
+                overrides[name] = parse_yaml(text, name)
+
+        node = self._cleanup.enter_context(open_node(arguments, overrides, namespace))
         settings = declare_settings(node)
         settings.gui = False
-        world = self._cleanup.enter_context(open_world(settings, self))
-        self._cleanup.callback(Bridge(node, world, settings, sets_pace=False).inbox.close)
-        if values.get("gui"):  # not from a parameter file, since `gz sim` may have its own window
-            check_display()
-            self._cleanup.callback(Window().close)
+        engine = self._cleanup.enter_context(closing(open_engine(node, settings, self)))
+        self._cleanup.enter_context(closing(SimulationNode(node, engine, settings, sets_pace=False)))
+        if overrides.get("gui"):  # not from a parameter file, since `gz sim` may have its own window
+            self._cleanup.enter_context(closing(Window()))
 
-    def _value(self, name: str, text: str) -> Any:
+    def update(self, info: object, ecm: object) -> None:
+        """Go on after physics. An error in starting reaches the plugin, which prints it and ends `gz sim`."""
+        super().update(info, ecm)
+        if self.error:
+            self.shutdown()
+            raise self.error if isinstance(self.error, Sim3dError) else Sim3dError(repr(self.error))
+
+    def shutdown(self) -> None:
+        """End the node."""
+        self.listen(None)
+        self._cleanup.close()
+
+    def _value_of_element(self, name: str, text: str) -> object:
         valid = [entry.name for entry in fields(Settings) if entry.name not in _GAZEBOS_OWN]
         if name not in valid:
             raise unknown("plugin element", name, [*valid, "namespace"])
         if name == "scene":  # beside the world's file
-            text = str(Path(self.element.get_first_element().file_path()).parent / text)
-        return text if isinstance(getattr(Settings, name), str) else parse_value(text)
-
-    def fail(self, error: BaseException) -> None:
-        """Until the node takes over reporting, an error means that the world cannot run as meant."""
-        print(
-            f"sim3d: {error if isinstance(error, Sim3dError) else repr(error)}", file=sys.stderr, flush=True
-        )
-        self.shutdown()
-        signal.raise_signal(signal.SIGINT)
-
-    def shutdown(self) -> None:
-        self.listener = None
-        getattr(self, "_cleanup", ExitStack()).close()
+            return str(Path(self.element.get_first_element().file_path()).parent / text)
+        return text if isinstance(getattr(Settings, name), str) else parse_yaml(text, name)

@@ -1,160 +1,192 @@
-"""The `sim3d` node: joins a world to its services and topics, in whichever host the world runs."""
+"""The `sim3d` node: joins a world to its services and topics, in whichever process the world runs."""
 
 import time
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import PointStamped
 from rclpy.node import Node
-from std_srvs.srv import SetBool, Trigger
 
 import sim3d_actor.msg as msg
-import sim3d_actor.srv as srv
+from sim3d_actor.engine import Engine, Options
 from sim3d_actor.errors import Sim3dError, Sim3dWarning
-from sim3d_actor.gazebo.system import System
-from sim3d_actor.ros.inbox import Inbox
-from sim3d_actor.ros.outbox import Outbox
+from sim3d_actor.events.event_types import Event
+from sim3d_actor.formats.top_level import read_document
+from sim3d_actor.gazebo.server.host import Host
+from sim3d_actor.gazebo.server.partition import current_partition
+from sim3d_actor.ros.executor import Executor
 from sim3d_actor.ros.pacing import Pacer
-from sim3d_actor.ros.services import Services
-from sim3d_actor.ros.settings import Settings
-from sim3d_actor.spatial.coordinates import Quantity
-from sim3d_actor.world import World
+from sim3d_actor.ros.publishers.outbox import Outbox
+from sim3d_actor.ros.services.request_context import RequestContext
+from sim3d_actor.ros.services.table import ACTOR_SERVICES, TIME_SERVICES, ActorService, Effect
+from sim3d_actor.ros.services.transforms import apply_transforms
+from sim3d_actor.ros.settings import Settings, declare_partition
+from sim3d_actor.scene.behaviour import Behaviour, Step
+from sim3d_actor.scene_file import add_scene_file
 
 _REPEAT = 0.25  # s between repeats of clock, TF and states in a pause
 
+ServiceCallback = Callable[[Any, Any], Any]
 
-def open_world(settings: Settings, system: System | None = None) -> World:
-    world = World(
-        settings.sample_time,
-        settings.physics_step or None,
-        settings.world or None,
-        settings.ground,
-        settings.gui,
-        settings.coordinate_system,
-        system=system,
+
+def open_engine(node: Node, settings: Settings, host: Host | None = None) -> Engine:
+    """Return a world with the settings' scene in it, which is also the one that a reset returns to."""
+    options = Options(
+        sample_time=settings.sample_time,
+        physics_step=settings.physics_step or None,
+        world_file=settings.world or None,
+        ground=settings.ground,
+        gui=settings.gui,
+        coordinate_system=settings.coordinate_system,
     )
+    engine = Engine(options, host, partial(_log_error, node))
     try:
         if settings.scene:
-            world.load(settings.scene)
-        world.stepper.pin_start()
+            add_scene_file(engine.scene, read_document(settings.scene))
+        engine.stepper.mark_start()
     except BaseException:
-        world.close()
+        engine.close()
         raise
-    return world
+    return engine
 
 
-class Bridge:
-    def __init__(self, node: Node, world: World, settings: Settings, sets_pace: bool) -> None:
-        self._world, self._stepper, self._settings = world, world.stepper, settings
-        self._log = node.get_logger()
-        self.stopping = self._stopped = False
-        self._outbox = Outbox(node, world, settings)
-        self._pacer = Pacer(world.stepper, lambda: settings.rate if sets_pace else 0.0)
-        self._last_published, self._changed = 0.0, False
+class SimulationNode(Behaviour):
+    """Publishes after each step, and serves requests until the next is due.
 
-        services = Services(world, self._outbox.frames)
-        node.create_subscription(
-            msg.Transforms, "~/cmd_transforms", self._listener(services.apply_transforms), 100
-        )
-        node.create_subscription(PointStamped, "/clicked_point", self._listener(self._click_at), 10)
-        for name, kind, handler in services.table():
-            node.create_service(kind, f"~/{name}", self._guarded(self._filling(handler, name)))
-        node.create_service(SetBool, "~/set_paused", self._guarded(self._pacer.set_paused))
-        node.create_service(Trigger, "~/reset", self._guarded(self._pacer.reset))
-        node.create_service(srv.Step, "~/step", self._guarded(self._pacer.step))
-        self.inbox = Inbox(node)
+    Attributes:
+        is_stopping: Set it to end Gazebo's loop after the present step.
+    """
 
-        self._stepper.between_steps = self._between_steps
-        self._stepper.reset_observers.append(self._after_reset)
-        self._stepper.system.fail = self._report  # type: ignore[method-assign]
+    def __init__(self, node: Node, engine: Engine, settings: Settings, sets_pace: bool) -> None:
+        self.is_stopping = False
+        self._node = node
+        self._engine = engine
+        self._stepper = engine.stepper
+        self._settings = settings
+        self._has_stopped = False
+        self._has_changed = False
+        self._last_published = 0.0
+        self._outbox = Outbox(node, engine, settings)
+        self._pacer = Pacer(engine.stepper, lambda: settings.rate if sets_pace else 0.0)
+        self._context = RequestContext(engine, self._outbox.frames)
 
-    def _between_steps(self, stepped: bool) -> None:
-        stepper, pacer = self._stepper, self._pacer
-        if self._stopped or stepper.is_resetting:
+        declare_partition(node, current_partition())
+        self._subscribe(msg.Transforms, "~/cmd_transforms", partial(apply_transforms, self._context), 100)
+        self._subscribe(PointStamped, "/clicked_point", self._click_at, 10)
+        for name, service in ACTOR_SERVICES.items():
+            self._offer(service.type, name, partial(self._run_service, service))
+        for name, service_type in TIME_SERVICES.items():
+            self._offer(service_type, name, getattr(self._pacer, name))
+        self._executor = Executor(node)
+        engine.stepper.finishes_steps = True
+        engine.runner.host(self)
+
+    def close(self) -> None:
+        """Stop serving."""
+        self._executor.close()
+
+    def after_step(self, step: Step, events: Sequence[Event]) -> None:
+        """Publish the step's result, and then serve requests."""
+        if self._has_stopped:
             return
-        pacer.begin_gap()
-        if stepped:
-            failure = None
-            try:
-                stepper.deliver()
-            except Sim3dError as error:
-                self._report(failure := error)
-            pacer.count_step(failure)  # first, so that the caller works while we publish
-            self._publish(stepped=True)
-            self.stopping |= 0 < self._settings.duration <= stepper.time + 1e-9
-        if not self.stopping:
-            pacer.wait(self.inbox.serve, lambda: self.stopping)
-        if self.stopping:
-            self._stopped = True
-            pacer.cancel("the node is stopping")
-            stepper.system.transport.set_paused(True)
-            stepper.system.transport.stop_server()
-        elif not pacer.running and (self._changed or time.monotonic() > self._last_published + _REPEAT):
-            stepper.show()
-            self._publish(stepped=False)
+        self._pacer.begin_gap()
+        self._outbox.publish_events(events)
+        failure = self._stepper.take_failure()
+        if failure:
+            _log_error(self._node, failure)
+        self._pacer.count_step(failure)  # first, so that the caller works while we publish
+        self._publish(has_stepped=True)
+        self.is_stopping |= 0 < self._settings.duration <= step.end + 1e-9
+        self._serve()
 
-    def _publish(self, stepped: bool) -> None:
-        self._last_published, self._changed = time.monotonic(), False
-        self._outbox.publish(stepped)
+    def in_pause(self, events: Sequence[Event]) -> None:
+        """Serve requests."""
+        if not self._has_stopped:
+            self._pacer.begin_gap()
+            self._outbox.publish_events(events)
+            self._serve()
 
-    def _after_reset(self) -> None:
+    def reset(self) -> None:
+        """Tell everyone anew of the scene."""
+        self._outbox.after_reset()
         self._pacer.after_reset()
-        self._changed = True
+        self._has_changed = True
 
-    def _filling(self, handler: Callable[[Any], dict[str, Any]], name: str) -> Callable[[Any, Any], Any]:
-        changes = name.startswith(("create", "delete", "set"))
+    def _serve(self) -> None:
+        pacer = self._pacer
+        if not self.is_stopping:
+            pacer.wait(self._executor.serve, lambda: self.is_stopping)
+        if self.is_stopping:
+            self._has_stopped = True
+            pacer.cancel("the node is stopping")
+            self._stepper.host.control.set_paused(True)
+            self._stepper.host.control.stop_server()
+        elif not pacer.is_running and (
+            self._has_changed or time.monotonic() > self._last_published + _REPEAT
+        ):
+            self._stepper.show()
+            self._publish(has_stepped=False)
 
-        def fill(request: Any, response: Any) -> Any:
-            for field, value in handler(request).items():
-                setattr(response, field, value)
-            if changes:  # a reply means that Gazebo has it
-                self._changed = True
-                self._stepper.show()
-            # Gazebo carries out a removal only at the end of an iteration.
-            return self._pacer.after_this_iteration(response) if name == "delete_actors" else response
+    def _publish(self, has_stepped: bool) -> None:
+        self._last_published = time.monotonic()
+        self._has_changed = False
+        self._outbox.publish(has_stepped)
 
-        return fill
-
-    def _guarded(self, callback: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-        def answer(request: Any, response: Any) -> Any:
-            response.success = True
-            try:
-                with warnings.catch_warnings(record=True) as caught:
-                    warnings.simplefilter("always", Sim3dWarning)
-                    result = callback(request, response)
-            except Exception as error:
-                message = str(error)
-                if not isinstance(error, Sim3dError):
-                    self._report(error)
-                    message = "internal error; see the node's log"
-                return type(response)(success=False, message=message.encode(errors="replace").decode())
-            if caught:
-                response.message = "; ".join(str(w.message) for w in caught if w.category is Sim3dWarning)
-            return result
-
-        return answer
-
-    def _listener(self, handler: Callable[[Any], None]) -> Callable[[Any], None]:
+    def _subscribe(self, message_type: type, topic: str, handler: Callable[[Any], None], depth: int) -> None:
         def listen(message: Any) -> None:
             try:
                 handler(message)
-                self._changed = True
+                self._has_changed = True
             except Sim3dError as error:
-                self._log.error(str(error), throttle_duration_sec=1)
+                self._node.get_logger().error(str(error), throttle_duration_sec=1)
 
-        return listen
+        self._node.create_subscription(message_type, topic, listen, depth)
+
+    def _offer(self, service_type: type, name: str, callback: ServiceCallback) -> None:
+        self._node.create_service(service_type, f"~/{name}", partial(self._answer, callback))
+
+    def _answer(self, callback: ServiceCallback, request: Any, response: Any) -> Any:
+        """Fill in `success` and `message`: with the warnings, or with the cause of a failure."""
+        response.success = True
+        try:
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always", Sim3dWarning)
+                result = callback(request, response)
+        except Exception as error:
+            message = str(error)
+            if not isinstance(error, Sim3dError):
+                _log_error(self._node, error)
+                message = "internal error; see the node's log"
+            return type(response)(success=False, message=message.encode(errors="replace").decode())
+        if caught:
+            response.message = "; ".join(
+                str(each.message) for each in caught if each.category is Sim3dWarning
+            )
+        return result
+
+    def _run_service(self, service: ActorService, request: Any, response: Any) -> Any:
+        for field, value in service.run(self._context, request).items():
+            setattr(response, field, value)
+        if service.effect is not Effect.READS:  # a reply means that Gazebo has it
+            self._has_changed = True
+            self._stepper.show()
+        return self._pacer.after_this_iteration(response) if service.effect is Effect.REMOVES else response
 
     def _click_at(self, message: PointStamped) -> None:
-        frame, point = message.header.frame_id, message.point
-        in_world = self._outbox.frames.to_world(frame, np.array([point.x, point.y, point.z]))
+        frame = message.header.frame_id
+        point = np.array([message.point.x, message.point.y, message.point.z])
+        in_world = self._outbox.frames.to_world(frame, point)
         if in_world is None:
             raise Sim3dError(f"a click in frame {frame!r} is ignored; set RViz's fixed frame to one of ours")
-        self._world.click_at(Quantity.LINEAR.from_ros(in_world, self._world.scene.system))
+        if not np.isfinite(in_world).all():
+            raise Sim3dError("a clicked point must be finite")
+        self._engine.click_at(in_world)
 
-    def _report(self, error: BaseException) -> None:
-        self._log.error(
-            str(error) if isinstance(error, Sim3dError) else "".join(traceback.format_exception(error))
-        )
+
+def _log_error(node: Node, error: BaseException) -> None:
+    is_ours = isinstance(error, Sim3dError)
+    node.get_logger().error(str(error) if is_ours else "".join(traceback.format_exception(error)))

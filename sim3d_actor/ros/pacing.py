@@ -9,7 +9,7 @@ from typing import Any
 import sim3d_actor.srv as srv
 from sim3d_actor import limits
 from sim3d_actor.errors import Sim3dError
-from sim3d_actor.ros.inbox import Later
+from sim3d_actor.ros.executor import Later
 from sim3d_actor.ros.messages import stamp
 from sim3d_actor.stepping import Stepper
 
@@ -20,54 +20,70 @@ _MOST_BEHIND = 0.1  # s of lag that is made up for
 
 @dataclass
 class _Burst:
+    """The steps that one call still waits for."""
+
     steps: int
     reply: Later
 
 
 class Pacer:
+    """Answers the services that control time, and holds Gazebo's loop up for as long as they ask.
+
+    Attributes:
+        is_running: Whether the next iteration is to be an unpaused one.
+    """
+
     def __init__(self, stepper: Stepper, rate: Callable[[], float]) -> None:
         """`rate` gives simulated seconds per real second, or 0 to leave the pace to Gazebo."""
-        self._stepper, self._rate = stepper, rate
-        self.running = False
+        self._stepper = stepper
+        self._rate = rate
+        self.is_running = False
         self._bursts: deque[_Burst] = deque()
         self._resets: list[tuple[Later, Any]] = []
         self._settling: list[tuple[Later, Any]] = []
         self._due = 0.0
 
     def step(self, request: Any, _: Any) -> Any:
+        """Run the steps asked for, and reply when they are over."""
         limits.check("steps in one call", request.steps, limits.STEPS_PER_CALL)
         if not request.steps:
-            self._run(self.running and bool(self._bursts))
+            self._run(self.is_running and bool(self._bursts))
             return self._step_reply()
         self._bursts.append(_Burst(request.steps, Later()))
         self._run(True)
         return self._bursts[-1].reply
 
     def set_paused(self, request: Any, response: Any) -> Any:
+        """Pause or resume, cutting short any steps that were asked for."""
         self.cancel("set_paused was called")
         self._run(not request.data)
         return response
 
     def reset(self, _: Any, response: Any) -> Later:
+        """Reset, and reply when Gazebo has."""
         self.cancel("the world was reset")
         self._resets.append((Later(), response))
         return self._resets[-1][0]
 
     def after_this_iteration(self, response: Any) -> Later:
+        """Put off a reply until Gazebo has finished the present iteration."""
         self._settling.append((Later(), response))
         return self._settling[-1][0]
 
     def begin_gap(self) -> None:
-        self.running = not self._stepper.system.paused
+        """Take over between two steps, or in a paused iteration."""
+        self.is_running = not self._stepper.host.paused
         _send_all(self._settling)
 
     def cancel(self, reason: str) -> None:
-        self._run(self.running and not self._bursts)
+        """Fail every call that waits for steps."""
+        self._run(self.is_running and not self._bursts)
         while self._bursts:
             burst = self._bursts.popleft()
             burst.reply.send(self._step_reply(f"{burst.steps} steps did not run: {reason}"))
 
     def count_step(self, error: Sim3dError | None) -> None:
+        """Note that a step has run, or failed."""
         if error:
             self.cancel(str(error))
         elif self._bursts:
@@ -77,16 +93,20 @@ class Pacer:
                 self._bursts.popleft().reply.send(self._step_reply())
 
     def after_reset(self) -> None:
+        """Let those who have asked for the reset have their reply."""
         self.cancel("the world was reset")
-        _send_all(self._resets)
+        self._settling += self._resets  # spawned models are back after one more iteration
+        self._resets.clear()
 
     def wait(self, serve: Callable[[float], bool], stopping: Callable[[], bool]) -> None:
         """Serve requests until Gazebo should go on."""
-        was_running = not self._stepper.system.paused
+        was_running = not self._stepper.host.paused
         now = time.monotonic()
-        end, quiet = now + _IDLE, now + (_LINGER if was_running else _IDLE)
-        if (rate := self._rate()) and was_running and not self._bursts:
-            self._due = max(self._due, now - _MOST_BEHIND) + self._stepper.sample_time / rate
+        latest = now + _IDLE
+        quiet_until = now + _LINGER if was_running else latest
+        rate = self._rate()
+        if rate and was_running and not self._bursts:
+            self._due = max(self._due, now - _MOST_BEHIND) + self._stepper.runner.sample_time / rate
         else:
             self._due = now
         timeout = 0.0
@@ -94,22 +114,22 @@ class Pacer:
             served = serve(timeout)
             now = time.monotonic()
             if served and was_running:
-                quiet = now + _LINGER
+                quiet_until = now + _LINGER
             paced = now if self._bursts else self._due
-            timeout = min(_IDLE, (paced if self.running else min(end, quiet)) - now)
-            if timeout <= 0 or self._resets or stopping() or (self._settling and not self.running):
+            timeout = min(_IDLE, (paced if self.is_running else min(latest, quiet_until)) - now)
+            if timeout <= 0 or self._resets or stopping() or (self._settling and not self.is_running):
                 break
         if self._resets:
-            self._stepper.request_reset(paused=not self.running)
+            self._stepper.request_reset(paused=not self.is_running)
 
     def _run(self, running: bool) -> None:
         """Gazebo is told at once: of the controls in one iteration, a later one undoes an earlier one."""
-        if running != self.running:
-            self.running = running
-            self._stepper.system.transport.set_paused(not running)
+        if running != self.is_running:
+            self.is_running = running
+            self._stepper.host.control.set_paused(not running)
 
     def _step_reply(self, failure: str = "") -> Any:
-        return srv.Step.Response(success=not failure, message=failure, time=stamp(self._stepper.time))
+        return srv.Step.Response(success=not failure, message=failure, time=stamp(self._stepper.scene.time))
 
 
 def _send_all(replies: list[tuple[Later, Any]]) -> None:

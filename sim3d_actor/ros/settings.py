@@ -2,22 +2,21 @@
 """The node's parameters, declared once."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-import rclpy
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.node import Node
 from rclpy.parameter import Parameter
-from rclpy.signals import SignalHandlerOptions
 
 from sim3d_actor.errors import Sim3dError, unknown
+from sim3d_actor.ros.context import open_node
 from sim3d_actor.spatial.coordinates import ALIASES
 from sim3d_actor.validation.numbers import positive_number
 
 NODE_NAME = "sim3d"
+PARTITION_PARAMETER = "gz_partition"
 ARGUMENTS_VARIABLE = "SIM3D_ROS_ARGS"  # `gz sim` takes no ROS arguments, so they are passed here
 
 
@@ -50,10 +49,12 @@ class Settings:
 
     @property
     def aliases(self) -> list[str]:
+        """Those in `tf_aliases`."""
         return _alias_list(self.tf_aliases)
 
     @property
     def clock_topic(self) -> str:
+        """Instances that share /tf under a prefix each have a clock of their own."""
         return "clock" if self.frame_prefix else "/clock"
 
 
@@ -69,7 +70,8 @@ def declare_settings(node: Node) -> Settings:
 
     def update(parameters: list[Parameter]) -> SetParametersResult:
         try:
-            vars(settings).update({p.name: _checked(p) for p in parameters if p.name in vars(settings)})
+            ours = [parameter for parameter in parameters if parameter.name in vars(settings)]
+            vars(settings).update({parameter.name: _checked(parameter) for parameter in ours})
         except Sim3dError as error:
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)
@@ -78,34 +80,25 @@ def declare_settings(node: Node) -> Settings:
     return settings
 
 
+def declare_partition(node: Node, partition: str) -> None:
+    """Tell the world's Gazebo partition in a parameter. It is a report, so nothing can set it."""
+    about = ParameterDescriptor(description="The GZ_PARTITION that reaches this world.", read_only=True)
+    node.declare_parameter(PARTITION_PARAMETER, partition, about, ignore_override=True)
+
+
 def read_settings(namespace: str, files: Sequence[str], overrides: Mapping[str, Any]) -> Settings:
     """Return what the node would make of these parameter files. Only a node can tell which sections apply."""
     for file in files:
         if not Path(file).is_file():
             raise Sim3dError(f"there is no parameter file {file}")
-    with ExitStack() as cleanup:
-        context = start_ros([word for file in files for word in ("--params-file", file)])
-        cleanup.callback(context.shutdown)
-        parameters = [Parameter(name, value=value) for name, value in overrides.items()]
-        node = Node(NODE_NAME, context=context, namespace=namespace, parameter_overrides=parameters)
-        cleanup.callback(node.destroy_node)
+    arguments = [word for file in files for word in ("--params-file", file)]
+    with open_node(arguments, overrides, namespace) as node:
         return declare_settings(node)
 
 
-def start_ros(arguments: Sequence[str] = ()) -> rclpy.Context:
-    """Return a ROS context of its own, which leaves signals alone. `arguments` are those after `--ros-args`."""
-    context = rclpy.Context()
-    try:
-        rclpy.init(
-            args=["--ros-args", *arguments], context=context, signal_handler_options=SignalHandlerOptions.NO
-        )
-    except RuntimeError as error:
-        raise Sim3dError(f"bad ROS arguments: {str(error).splitlines()[0]}") from None
-    return context
-
-
 def _checked(parameter: Parameter) -> Any:
-    name, value = parameter.name, parameter.value
+    name = parameter.name
+    value = parameter.value
     kind = type(getattr(Settings, name))
     if kind is float:
         return positive_number(name, value, zero=True)

@@ -1,1 +1,1 @@
-"""The scene model: actors, their tree and their properties. It needs neither Gazebo nor ROS."""
+"""The table of actors, the tree among them and their motion. It needs neither Gazebo nor ROS."""

@@ -14,29 +14,35 @@ RULE = (
 
 
 def check_name(name: object) -> str:
-    if not (
+    """Return a name that follows `RULE`, or raise."""
+    is_valid = (
         isinstance(name, str)
         and 0 < len(name) <= limits.NAME_LENGTH
         and name.isprintable()
         and name == name.strip()
         and not name.startswith("/")
         and SCOPE not in name
-    ):
-        raise Sim3dError(f"must be text of {RULE}, not {repr(name)[:80]}")
+    )
+    if not is_valid:
+        raise Sim3dError(f"name must be text of {RULE}, not {repr(name)[:80]}")
     return str(name)
 
 
-def free_name(wanted: str, taken: Container[str], next_suffix: dict[str, int]) -> str:
+def free_name(wanted: str, taken: Container[str], last_suffixes: dict[str, int]) -> str:
     """Return `wanted`, with a numbered suffix if it or one of its TF aliases is in use."""
     name = wanted
     while _clashes(name, taken):
-        next_suffix[wanted] = number = next_suffix.get(wanted, 0) + 1
-        name = f"{wanted[: limits.NAME_LENGTH - 1 - len(str(number))]}_{number}"
+        number = last_suffixes.get(wanted, 0) + 1
+        last_suffixes[wanted] = number
+        suffix = f"_{number}"
+        name = wanted[: limits.NAME_LENGTH - len(suffix)] + suffix
     return name
 
 
 def _clashes(name: str, taken: Container[str]) -> bool:
+    if name in taken or name == WORLD_FRAME:
+        return True
     stem, _, suffix = name.rpartition("_")
-    if name in taken or name == WORLD_FRAME or (suffix in ALIASES and (stem in taken or stem == WORLD_FRAME)):
+    if suffix in ALIASES and (stem in taken or stem == WORLD_FRAME):
         return True
     return any(f"{name}_{alias}" in taken for alias in ALIASES)

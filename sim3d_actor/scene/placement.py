@@ -1,137 +1,138 @@
-"""Reading and writing poses. Users see them relative to the parent; free bodies store theirs in the world."""
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+"""Reading and storing poses. Users see them relative to the parent; free bodies store theirs in the world."""
 
 import numpy as np
 
-from sim3d_actor.errors import RowError
-from sim3d_actor.scene.fields import Change
+from sim3d_actor.scene.scene import Scene
 from sim3d_actor.spatial import rotations
 from sim3d_actor.spatial.poses import Poses
 
-if TYPE_CHECKING:
-    from sim3d_actor.scene.scene import Scene
+_MANY_ROWS = 200  # from here on, writing a column axis by axis takes half the time
 
 
 def parent_frames(scene: Scene, rows: np.ndarray) -> Poses:
-    parents = scene.table["parent"][rows]
-    frames, roots = scene.poses.at(parents), parents < 0
-    frames.position[roots], frames.quaternion[roots], frames.scale[roots] = 0, rotations.IDENTITY, 1
+    """Return the parents' poses in the world. A root's parent is the world itself."""
+    parents = scene.table.parent[rows]
+    frames = scene.poses.at(parents)
+    is_root = parents < 0
+    frames.position[is_root] = 0
+    frames.quaternion[is_root] = rotations.IDENTITY
+    frames.scale[is_root] = 1
     return frames
 
 
-def relative_to_parents(scene: Scene, rows: np.ndarray, world: Poses) -> Poses:
-    return world.seen_from(parent_frames(scene, rows))
+def relative_to_parents(scene: Scene, rows: np.ndarray, in_world: Poses) -> Poses:
+    """Return poses in the world as the parents of `rows` see them."""
+    return in_world.seen_from(parent_frames(scene, rows))
 
 
 def local_poses(scene: Scene, rows: np.ndarray) -> Poses:
+    """Return the poses relative to the parents, also of free bodies."""
     table = scene.table
-    local = Poses(table["position"][rows], table["quaternion"][rows], table["scale"][rows])
-    if len(apart := _apart(scene, rows)):
-        relative = relative_to_parents(scene, rows[apart], scene.poses.at(rows[apart]))
-        local.position[apart], local.quaternion[apart] = relative.position, relative.quaternion
+    local = Poses(table.position[rows], table.quaternion[rows], table.scale[rows])
+    loose = _free_children(scene, rows)
+    if len(loose):
+        relative = relative_to_parents(scene, rows[loose], scene.poses.at(rows[loose]))
+        local.position[loose] = relative.position
+        local.quaternion[loose] = relative.quaternion
     return local
 
 
 def local_angles(scene: Scene, rows: np.ndarray) -> np.ndarray:
     """Return roll, pitch and yaw: exactly as they were written, if nothing has turned the actor since."""
-    angles = scene.table["angles"][rows]
-    if (stale := np.isnan(angles[:, 0])).any():
-        angles[stale] = rotations.to_euler(local_poses(scene, rows[stale]).quaternion)
+    angles = scene.table.angles[rows]
+    is_stale = np.isnan(angles[:, 0])
+    if is_stale.any():
+        angles[is_stale] = rotations.to_euler(local_poses(scene, rows[is_stale]).quaternion)
     return angles
 
 
 def world_angles(scene: Scene, rows: np.ndarray) -> np.ndarray:
-    angles = scene.table["angles"][rows]
-    if len(stale := (np.isnan(angles[:, 0]) | (scene.table["parent"][rows] >= 0)).nonzero()[0]):
+    """Return roll, pitch and yaw in the world. Those of a root are as they were written, if they can be."""
+    angles = scene.table.angles[rows]
+    [stale] = (np.isnan(angles[:, 0]) | (scene.table.parent[rows] >= 0)).nonzero()
+    if len(stale):
         angles[stale] = rotations.to_euler(scene.poses.quaternion.take(rows[stale], axis=0))
     return angles
 
 
 def move(scene: Scene, rows: np.ndarray, position: np.ndarray | None, angles: np.ndarray | None) -> None:
     """Carry out a user's write of poses relative to the parents."""
-    table = scene.table
-    if np.count_nonzero(table["mobility"][rows]):
-        refuse_to_move_static(scene, rows, local_poses(scene, rows).position, position)
-        refuse_to_move_static(scene, rows, local_angles(scene, rows), angles)
-    table["written"][rows] = True
-    if not len(apart := _apart(scene, rows)):
-        return store(scene, rows, position, angles)
-    local, before = local_poses(scene, rows), scene.poses.at(rows[apart])
+    scene.table.pose_written[rows] = True
+    scene.has_written_poses = True
+    loose = _free_children(scene, rows)
+    if not len(loose):
+        store(scene, rows, position, angles)
+        return
+
+    local = local_poses(scene, rows)
+    in_world = scene.poses.at(rows[loose])
     store(scene, rows, position, angles)
-    store_world(scene, rows[apart], before)
+    store_world(scene, rows[loose], in_world)
     if position is not None:
         local.position[:] = position
     if angles is not None:
         local.quaternion[:] = rotations.from_euler(np.broadcast_to(angles, (len(rows), 3)))
-    depths = table["depth"][rows[apart]]
+    depths = scene.table.depth[rows[loose]]
     for depth in np.unique(depths):  # a parent that moves in the same batch goes first
-        level = apart[depths == depth]
+        level = loose[depths == depth]
         store_world(scene, rows[level], local.at(level).placed_in(parent_frames(scene, rows[level])))
-    return None
 
 
-def refuse_to_move_static(scene: Scene, rows: np.ndarray, old: np.ndarray, new: np.ndarray | None) -> None:
-    if new is not None:
-        fixed = (scene.table["mobility"][rows] != 0) & scene.table["settled"][rows]
-        if (moved := fixed & (abs(new - old) > 1e-9).any(axis=1)).any():
-            raise RowError(
-                int(moved.argmax()), "cannot change after the first step while mobility is 'static'"
-            )
+def mark_teleported(scene: Scene, rows: np.ndarray) -> None:
+    """Let the next step start with these rows where they are by then, so that they sweep through nothing."""
+    scene.table.was_teleported[rows] = True
+    scene.has_written_poses = True
 
 
 def store(scene: Scene, rows: np.ndarray, position: np.ndarray | None, angles: np.ndarray | None) -> None:
+    """Put values in the table as they are. Angles are roll, pitch and yaw in radians."""
+    table = scene.table
     if position is not None:
-        scatter(scene.table["position"], rows, position)
+        scatter(table.position, rows, position)
     if angles is not None:
-        scatter(scene.table["angles"], rows, angles)
-        scatter(scene.table["quaternion"], rows, rotations.from_euler(angles.reshape(-1, 3)))
-    scene.moved()
+        scatter(table.angles, rows, angles)
+        scatter(table.quaternion, rows, rotations.from_euler(angles.reshape(-1, 3)))
+    scene.poses_changed()
+
+
+def store_world(scene: Scene, rows: np.ndarray, in_world: Poses) -> None:
+    """Put actors at poses in the world, given where their parents are now."""
+    table = scene.table
+    table.position[rows] = in_world.position
+    table.quaternion[rows] = in_world.quaternion
+    table.angles[rows] = np.nan
+    attached = np.flatnonzero(~table.is_free[rows] & (table.parent[rows] >= 0))
+    if len(attached):
+        local = relative_to_parents(scene, rows[attached], in_world.at(attached))
+        table.position[rows[attached]] = local.position
+        table.quaternion[rows[attached]] = local.quaternion
+    scene.poses_changed()
+
+
+def toggle_freedom(scene: Scene, rows: np.ndarray) -> None:
+    """Hand rows to physics, or take them back, leaving them where they are in the world."""
+    table = scene.table
+    in_world = scene.poses.at(rows)
+    local = relative_to_parents(scene, rows, in_world)
+    table.is_free[rows] ^= True
+    is_free = table.is_free[rows, None]
+    table.position[rows] = np.where(is_free, in_world.position, local.position)
+    table.quaternion[rows] = np.where(is_free, in_world.quaternion, local.quaternion)
+    table.angles[rows] = np.nan
+    scene.structure_changed()
 
 
 def scatter(column: np.ndarray, rows: np.ndarray, vectors: np.ndarray) -> None:
-    """Do `column[rows] = vectors`. For many rows, going axis by axis takes half the time."""
-    if len(rows) < 200:
+    """Do `column[rows] = vectors` in the quickest way."""
+    if len(rows) < _MANY_ROWS:
         column[rows] = vectors
     else:
         for axis in range(column.shape[1]):
             column[:, axis][rows] = vectors[..., axis]
 
 
-def store_world(scene: Scene, rows: np.ndarray, world: Poses) -> None:
-    """Put actors at poses in the world, given where their parents are now."""
-    table = scene.table
-    table["position"][rows], table["quaternion"][rows] = world.position, world.quaternion
-    table["angles"][rows] = np.nan
-    if len(attached := np.flatnonzero(~table["free"][rows] & (table["parent"][rows] >= 0))):
-        local = relative_to_parents(scene, rows[attached], world.at(attached))
-        table["position"][rows[attached]], table["quaternion"][rows[attached]] = local[:2]
-    scene.moved()
-
-
-def update_freedom(scene: Scene, rows: np.ndarray) -> np.ndarray:
-    """Hand actors to physics or take them back, as their properties ask. Return the rows that changed."""
-    table = scene.table
-    rows = rows[table["foreign"][rows] == 0]
-    free = table["physics"][rows] & (table["mobility"][rows] == 0)
-    if len(rows := rows[free != table["free"][rows]]):
-        world = scene.poses
-        table["free"][rows] ^= True
-        frames = parent_frames(scene, rows)
-        in_world = table["free"][rows, None]
-        local = world.at(rows).seen_from(frames)
-        table["position"][rows] = np.where(in_world, world.position[rows], local.position)
-        table["quaternion"][rows] = np.where(in_world, world.quaternion[rows], local.quaternion)
-        table["angles"][rows] = np.nan
-        scene.restructured()
-        scene.touch(scene.branches(rows), Change.BODY)
-    return rows
-
-
-def _apart(scene: Scene, rows: np.ndarray) -> np.ndarray:
+def _free_children(scene: Scene, rows: np.ndarray) -> np.ndarray:
     """Return the indices in `rows` of free bodies that have a parent."""
     if not scene.has_free_rows:
         return rows[:0]
-    return np.flatnonzero(scene.table["free"][rows] & (scene.table["parent"][rows] >= 0))
+    return np.flatnonzero(scene.table.is_free[rows] & (scene.table.parent[rows] >= 0))

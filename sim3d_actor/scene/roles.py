@@ -11,14 +11,16 @@ class Roles(NamedTuple):
     """One value per row."""
 
     root: np.ndarray  # the row at the top of what it moves with
-    solid: np.ndarray  # it is present, has a shape and collides
-    dynamic: np.ndarray  # contacts move it: a free body, what one carries, or a part of a robot
-    riding: np.ndarray  # ours, and attached to a model that is not
+    collides: np.ndarray  # it is present, has a shape and has collisions on
+    is_dynamic: np.ndarray  # contacts move it: a free body, what one carries, or a part of a robot
+    is_riding: np.ndarray  # it is ours, and attached to a model that is not
 
 
-def roles(scene: Scene) -> Roles:
+def find_roles(scene: Scene) -> Roles:
+    """Work out the roles as the table has them now."""
     table = scene.table
     root = scene.forest.accumulate(np.arange(len(table)), lambda ancestor, _: ancestor)
-    riding = (table["foreign"][root] != 0) & (table["foreign"] == 0)
-    dynamic = table["free"][root] & (table["mobility"][root] == 0) & ~riding
-    return Roles(root, table["present"] & table["has_shape"] & table["collisions"], dynamic, riding)
+    is_riding = table.is_foreign[root] & ~table.is_foreign
+    is_dynamic = table.is_free[root] & ~table.is_static[root] & ~is_riding
+    collides = table.is_present & table.has_shape & table.collisions
+    return Roles(root, collides, is_dynamic, is_riding)

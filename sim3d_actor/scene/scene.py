@@ -1,368 +1,340 @@
-"""The table that holds every actor's values, one row each, and the tree among its rows."""
+"""A scene: the table, who sits in which row, who wants to hear of changes, and the poses in the world."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+import itertools
+from collections.abc import Iterable
+from typing import Any, Protocol
 
 import numpy as np
 
-from sim3d_actor import limits
 from sim3d_actor.errors import Sim3dError, unknown
-from sim3d_actor.scene import placement
-from sim3d_actor.scene.fields import Change
+from sim3d_actor.scene.changes import Change
+from sim3d_actor.scene.kinds import Kind
 from sim3d_actor.scene.names import free_name
-from sim3d_actor.scene.properties import adopt_system
-from sim3d_actor.scene.table import BLANK_ROW, FOREIGN_MODEL
-from sim3d_actor.spatial.poses import Forest, Poses, check_world_scale, world_bounds
+from sim3d_actor.scene.snapshot import PoseSnapshot
+from sim3d_actor.scene.table import Table
+from sim3d_actor.spatial.poses import Forest, Poses, world_bounds
 
-if TYPE_CHECKING:
-    from sim3d_actor.scene.actor import Actor
+_MOST_NAMES_SEARCHED = 5000  # for the one nearest to a misspelt name
+_ids = itertools.count(1)
 
 
-@dataclass(frozen=True)
-class Checkpoint:
-    table: np.ndarray
-    actors: list[Actor | None]
-    next_suffix: dict[str, int]
+class Entity:
+    """The engine's record of one actor. It stays the same object when the actor changes row or scene.
+
+    Attributes:
+        id: Never changes, and is never used again.
+        name: Unique in its scene. It outlives the actor, for events and logs.
+        scene: None once it has been removed.
+        row: Its row in the scene's table.
+        rows: That row as an array of one, for the functions that take many.
+        handle: The user's `Actor` for it, once there is one.
+    """
+
+    __slots__ = ("handle", "id", "name", "row", "rows", "scene")
+    row: int
+    rows: np.ndarray
+
+    def __init__(self) -> None:
+        self.id = next(_ids)
+        self.name = f"actor{self.id}"
+        self.scene: Scene | None = None
+        self.handle: Any = None
+
+    def __repr__(self) -> str:
+        return f"<Entity {self.name!r}>"
+
+    @property
+    def removed(self) -> bool:
+        """Whether it is in no scene any more."""
+        return self.scene is None
+
+    @property
+    def home(self) -> Scene:
+        """Its scene. Asking a removed entity is an error."""
+        if self.scene is None:
+            raise Sim3dError(f"actor {self.name!r} was removed, or its world was closed")
+        return self.scene
+
+    @property
+    def kind(self) -> Kind:
+        """What it is."""
+        return Kind(self.home.table.kind.item(self.row))
+
+
+class WrittenMotion(Protocol):
+    """Knows how fast written poses move rows, which the table cannot tell."""
+
+    def written_velocities(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return the indices in `rows` of those that are moved so, and their linear and angular velocity."""
+        ...
 
 
 class Scene:
-    """A world has one. So has each actor that is in no world yet, shared with its relatives."""
+    """A world has one, and so has a scenario alone. An actor in neither shares one with its relatives.
 
-    def __init__(self, world: Any = None, system: int = 0) -> None:
-        self.world = world
-        self.system = system  # given to actors that come without a coordinate system
-        self._storage = np.zeros(1, BLANK_ROW.dtype)
-        self._storage[0] = BLANK_ROW[0]
-        self.table: np.ndarray = self._storage[:0]
-        self.actors: list[Actor | None] = []  # by row
-        self.by_name: dict[str, Actor] = {}
-        self.events: dict[tuple[Actor, str], Any] = {}  # the last of each kind in the step just run
+    Attributes:
+        system: The coordinate system of actors that come without one.
+        time: In seconds. During a step, it is that of the step's start.
+        is_in_gazebo: Whether it is a world's.
+        world: The user's `World` for it, if there is one.
+        expects_models: Whether it is in a user's own world, where a robot may be spawned later.
+        entities: By row, with None in a vacant one.
+        events: The last of each kind in the step just run, by entity and kind.
+        behaviours: Those that have been added, each with the time at which it was.
+        last_numbers: The highest number given so far in each of the numbered kinds.
+        structure_version: Changes whenever rows, names or the tree do.
+        schedule_version: Changes with that, and whenever trips, visits or mobility do.
+    """
+
+    def __init__(self, blank: np.ndarray, system: int = 0) -> None:
+        self.table = Table(blank)
+        self.system = system
+        self.time = 0.0
+        self.is_in_gazebo = False
+        self.world: Any = None
+        self.expects_models = False
+        self.motion: WrittenMotion | None = None
+
+        self.entities: list[Entity | None] = []
+        self.by_name: dict[str, Entity] = {}
+        self.last_suffixes: dict[str, int] = {}
+        self.last_numbers: dict[Kind, int] = {}
+        self.events: dict[tuple[Entity, str], Any] = {}
+        self.behaviours: dict[Any, float] = {}
+
+        self.watchers: list[tuple[int, set[Entity]]] = []
+        self.has_written_poses = False
+        self.has_written_velocities = False
         self.structure_version = 0
-        self._next_suffix: dict[str, int] = {}
+        self.schedule_version = 0
+
         self._vacant: list[int] = []
         self._vacated: list[int] = []
-        self.watchers: list[tuple[int, set[Actor]]] = []
         self._forest: Forest | None = None
         self._has_free_rows: bool | None = None
+        self._has_held_rows: bool | None = None
         self._world_scale: np.ndarray | None = None
-        self._poses: Poses | None = None
+        self._snapshot: PoseSnapshot | None = None
 
-    def __getitem__(self, name: str) -> Actor:
+    # Finding rows
+
+    def __getitem__(self, name: str) -> Entity:
         if name not in self.by_name:
-            raise unknown("actor", name, self.by_name if len(self.by_name) < 5000 else ())
-        return self.by_name[name]
+            raise unknown("actor", name, self.by_name if len(self.by_name) < _MOST_NAMES_SEARCHED else ())
+        entity = self.by_name[name]
+        if self.is_awaited(entity):
+            raise Sim3dError(f"the model {name!r} is not in Gazebo yet")
+        return entity
 
-    def at(self, rows: np.ndarray) -> list[Actor]:
-        return [actor for row in rows.tolist() if (actor := self.actors[row]) is not None]
+    def is_awaited(self, entity: Entity) -> bool:
+        """Tell whether it stands for a model or a link that Gazebo does not have yet."""
+        return bool(self.table.is_foreign[entity.row] and not self.table.is_present[entity.row])
 
-    def rows_of(self, actors: Iterable[Actor]) -> np.ndarray:
-        actors = list(actors)
-        for actor in actors:
-            if actor._scene is not self:
-                raise Sim3dError(f"actor {actor.name!r} {'was removed' if actor.removed else 'is elsewhere'}")
-        return np.array([actor._row for actor in actors], dtype=int)
+    def at(self, rows: np.ndarray) -> list[Entity]:
+        """Return the entities in these rows, leaving out vacant ones."""
+        return list(filter(None, map(self.entities.__getitem__, rows.tolist())))
+
+    def in_row(self, row: int) -> Entity:
+        """Return the entity in a row that is in use."""
+        entity = self.entities[row]
+        assert entity is not None
+        return entity
+
+    def rows_of(self, entities: Iterable[Entity]) -> np.ndarray:
+        """Return the rows of entities, all of which must be in this scene."""
+        rows = []
+        for entity in entities:
+            if entity.scene is not self:
+                fate = "was removed" if entity.removed else "is elsewhere"
+                raise Sim3dError(f"actor {entity.name!r} {fate}")
+            rows.append(entity.row)
+        return np.array(rows, dtype=int)
 
     def own_rows(self) -> np.ndarray:
         """Return the rows of the actors that are present and ours, oldest first."""
-        rows = np.flatnonzero(self.table["present"] & (self.table["foreign"] == 0))
-        return rows[np.argsort(self.table["id"][rows])]
+        rows = np.flatnonzero(self.table.is_present & ~self.table.is_foreign)
+        return rows[np.argsort(self.table.id[rows])]
 
-    def systems(self, rows: np.ndarray, system: int | None = None) -> np.ndarray | int:
-        return self.table["coordinate_system"][rows] if system is None else system
+    def rows_of_kind(self, kinds: Kind) -> np.ndarray:
+        """Return the rows of any of these kinds, present or not."""
+        return np.flatnonzero(self.table.kind & int(kinds))
+
+    # Giving out rows
+
+    def create(self, entity: Entity, kind: Kind) -> None:
+        """Give an entity that is in no scene a row of default values."""
+        [row] = self.allocate(1)
+        record = self.table.records[row]
+        record["id"] = entity.id
+        record["kind"] = kind
+        record["is_foreign"] = kind in Kind.FOREIGN
+        record["is_present"] = True
+        record["user_data"] = {}
+        self.seat(entity, row, entity.name)
+        self.structure_changed()
+        self.mark_changed(entity.rows, Change.ALL)
+
+    def allocate(self, count: int) -> list[int]:
+        """Return blank rows: vacant ones first, and then new ones."""
+        reused = [self._vacant.pop() for _ in range(min(count, len(self._vacant)))]
+        old_size = len(self.table)
+        new_size = old_size + count - len(reused)
+        if new_size > old_size:
+            self.table.resize(new_size)
+            self.entities += [None] * (new_size - old_size)
+        return [*reused, *range(old_size, new_size)]
+
+    def seat(self, entity: Entity, row: int, wanted_name: str) -> None:
+        """Bind an entity to a row. It gets a suffix if its name is taken, unless Gazebo has named it."""
+        record = self.table.records[row]
+        name = wanted_name
+        if not record["is_foreign"]:
+            name = free_name(wanted_name, self.by_name, self.last_suffixes)
+        record["name"] = name
+        self._bind(entity, row, name)
+
+    def rename(self, entity: Entity, name: str) -> None:
+        """Give an entity another name, or the nearest that is free."""
+        if name != entity.name:
+            del self.by_name[entity.name]
+            self.seat(entity, entity.row, name)
+            self.structure_version += 1
+            self.mark_changed(entity.rows, Change.ALL)
+
+    def vacate(self, rows: np.ndarray) -> None:
+        """Empty rows. Their entities are then removed."""
+        records = self.table.records
+        blank = self.table.blank[0]
+        for entity in self.at(rows):
+            del self.by_name[entity.name]
+            self.entities[entity.row] = None
+            entity.scene = None
+            records[entity.row] = blank
+        self._vacated += rows.tolist()
+        self.structure_changed()
+
+    def recycle_rows(self) -> None:
+        """Let new actors take removed ones' rows. Call it between steps, when nothing holds such a row."""
+        if self._vacated:
+            self._vacant += self._vacated
+            self._vacated.clear()
+
+    def reseat(self, records: np.ndarray, entities: list[Entity | None], size: int) -> None:
+        """Replace all rows, and pad them with vacant ones up to `size`."""
+        for entity in self.by_name.values():
+            entity.scene = None
+        self.table.replace(records, size)
+        self.entities = [None] * size
+        self.by_name = {}
+        for row, (kept, name) in enumerate(zip(entities, records["name"], strict=True)):
+            if kept is not None:
+                self._bind(kept, row, name)
+        self._vacant = []
+        self._vacated = np.flatnonzero(self.table.kind == 0).tolist()
+        self.has_written_poses = self.has_written_velocities = True
+        self.structure_changed()
+
+    def _bind(self, entity: Entity, row: int, name: str) -> None:
+        self.entities[row] = entity
+        self.by_name[name] = entity
+        entity.scene = self
+        entity.name = name
+        entity.row = row
+        entity.rows = np.array([row])
 
     # What has changed
 
-    def watch(self, changes: Change) -> set[Actor]:
-        """Return a set that gathers every actor that is added, removed or changed in one of these ways."""
-        self.watchers.append((int(changes), {actor for actor in self.actors if actor}))
-        return self.watchers[-1][1]
+    def watch(self, changes: Change) -> set[Entity]:
+        """Return a set that gathers every entity that is added, removed or changed in one of these ways.
 
-    def touch(self, rows: np.ndarray, change: Change) -> None:
+        It starts with all that are there. The watcher empties it when it has caught up.
+        """
+        gathered = set(self.by_name.values())
+        self.watchers.append((int(changes), gathered))
+        return gathered
+
+    def mark_changed(self, rows: np.ndarray, change: Change) -> None:
+        """Tell the watchers that are interested."""
         bits = int(change)
-        for changes, actors in self.watchers:
-            if changes & bits:
-                actors.update(self.at(rows))
+        interested = [gathered for wanted, gathered in self.watchers if wanted & bits]
+        if interested:
+            entities = self.at(rows)
+            for gathered in interested:
+                gathered.update(entities)
 
-    def moved(self) -> None:
-        self._poses = None
+    def poses_changed(self) -> None:
+        """Call it after writing positions or quaternions."""
+        self._snapshot = None
 
-    def rescaled(self) -> None:
-        self._world_scale = self._poses = None
+    def scales_changed(self) -> None:
+        """Call it after writing scales."""
+        self._world_scale = None
+        self._snapshot = None
 
-    def restructured(self) -> None:
+    def schedule_changed(self) -> None:
+        """Call it after writing trips, visits, clocks, designs or mobility."""
+        self.schedule_version += 1
+        self._has_held_rows = None
+
+    def structure_changed(self) -> None:
+        """Call it after adding or removing rows, or changing who moves with whom."""
         self.structure_version += 1
-        self._forest = self._has_free_rows = self._world_scale = self._poses = None
+        self._forest = None
+        self._has_free_rows = None
+        self.schedule_changed()
+        self.scales_changed()
 
-    # Poses
+    # Derived from the table, when next asked for
 
     @property
     def has_free_rows(self) -> bool:
+        """Whether Gazebo moves any row."""
         if self._has_free_rows is None:
-            self._has_free_rows = bool(self.table["free"].any())
+            self._has_free_rows = bool(np.count_nonzero(self.table.is_free))
         return self._has_free_rows
+
+    @property
+    def has_held_rows(self) -> bool:
+        """Whether any row may refuse a written pose, being static or on a trip."""
+        if self._has_held_rows is None:
+            table = self.table
+            self._has_held_rows = bool(
+                np.count_nonzero(table.is_static) or np.count_nonzero(table.is_following)
+            )
+        return self._has_held_rows
 
     @property
     def forest(self) -> Forest:
         """The tree of who moves with whom: a free body is a root, whoever its parent is."""
         if self._forest is None:
-            self._forest = Forest(np.where(self.table["free"], -1, self.table["parent"]))
+            self._forest = Forest(np.where(self.table.is_free, -1, self.table.parent))
         return self._forest
 
     @property
     def world_scale(self) -> np.ndarray:
+        """Each row's scale times those of all its ancestors."""
         if self._world_scale is None:
-            tree = Forest(self.table["parent"])
+            tree = Forest(self.table.parent)
             with np.errstate(over="ignore"):  # a write that leads to that is about to be refused
-                self._world_scale = tree.accumulate(self.table["scale"].copy(), np.multiply)
+                self._world_scale = tree.accumulate(self.table.scale.copy(), np.multiply)
         return self._world_scale
+
+    @property
+    def snapshot(self) -> PoseSnapshot:
+        """All poses as they are now. It is the same object for as long as nothing moves."""
+        if self._snapshot is None:
+            table = self.table
+            local = Poses(table.position.copy(), table.quaternion.copy(), self.world_scale)
+            self._snapshot = PoseSnapshot(local, self.forest)
+        return self._snapshot
 
     @property
     def poses(self) -> Poses:
         """Every row's pose in the world. It is the same object for as long as nothing moves."""
-        if self._poses is None:
-            table = self.table
-            self._poses = self.forest.world_poses(table["position"], table["quaternion"], self.world_scale)
-        return self._poses
+        return self.snapshot.in_world
 
     def bounds(self, rows: np.ndarray) -> np.ndarray:
-        return world_bounds(self.poses.at(rows), self.table["local_bounds"][rows])
-
-    def drive(
-        self,
-        rows: np.ndarray,
-        position: np.ndarray | None,
-        angles: np.ndarray,
-        *velocities: np.ndarray,
-    ) -> None:
-        """Move actors along a path, in ROS axes and radians, relative to their parents.
-
-        Unlike a user's write, this is never taken for a teleport. The linear and the angular velocity, if
-        given, describe the path in world axes, and so are not integrated again. Free bodies are left alone.
-        """
-        table = self.table
-        if self.has_free_rows and np.count_nonzero(free := table["free"][rows]):
-            rows, angles, velocities = rows[~free], angles[~free], tuple(v[~free] for v in velocities)
-            position = None if position is None else position[~free]
-        placement.store(self, rows, position, angles)
-        if velocities:
-            placement.scatter(table["linear_velocity"], rows, velocities[0])
-            placement.scatter(table["angular_velocity"], rows, velocities[1])
-            table["driven"][rows] = True
-
-    # The tree
-
-    def branch(self, row: int) -> np.ndarray:
-        """Return `row` and its descendants, depth first."""
-        children, rows, pending = self.table["child_rows"], [], [row]
-        while pending:
-            rows.append(pending.pop())
-            pending.extend(reversed(children[rows[-1]]))
-        return np.array(rows)
-
-    def branches(self, rows: np.ndarray) -> np.ndarray:
-        """Return `rows` and all their descendants, in no particular order."""
-        if not any(self.table["child_rows"][rows]):
-            return rows
-        inside = np.zeros(len(self.table), dtype=bool)
-        inside[rows] = True
-        return np.flatnonzero(Forest(self.table["parent"]).accumulate(inside, np.logical_or))
-
-    def owner(self, row: int) -> Actor:
-        """Return the actor in `row` or, for a part of one of Gazebo's other models, that model."""
-        while self.table["foreign"][row] > FOREIGN_MODEL:
-            row = self.table["parent"][row]
-        return self.at(np.array([row]))[0]
-
-    def set_present(self, rows: np.ndarray, present: bool) -> None:
-        """Let whole branches enter or leave. An absent actor keeps its values, but nothing meets it."""
-        rows = self.branches(rows)
-        rows = rows[self.table["present"][rows] != present]
-        self.table["present"][rows] = self.table["arrived"][rows] = present
-        self.table["settled"][rows] = False
-        self.touch(rows, Change.ALL)
-
-    def create(self, actor: Actor, name: str) -> None:
-        """Give a new handle a row of default values."""
-        [row] = self._allocate(1)
-        record = self.table[row]
-        record["id"], record["user_data"] = actor._id, {}
-        record["alive"] = record["present"] = True
-        self._seat(actor, row, name)
-        self.restructured()
-        self.touch(actor._rows, Change.ALL)
-
-    def add(self, actor: Actor, parent: Actor | None = None) -> None:
-        """Bring a branch here from its own scene. Its pose is then relative to `parent`."""
-        source, _ = actor._locate()
-        parent_row = -1 if parent is None else int(self.rows_of([parent])[0])
-        if source is self:
-            return self.reparent(actor._row, parent_row)
-        if source.world is not None:
-            raise Sim3dError(f"actor {actor.name!r} is in another world; add a copy of it")
-        old_rows = source.branch(actor._row)
-        limits.check("actors", len(self.by_name) + len(old_rows), limits.ACTORS)
-        self._check_depth(source.table["depth"][old_rows], parent_row)
-        if (parent_row >= 0 or source.table["depth"][actor._row]) and (source.table["scale"] != 1).any():
-            inner = source.world_scale[old_rows] / source.world_scale[actor._row]
-            outer = self.world_scale[parent_row] if parent_row >= 0 else 1
-            check_world_scale(outer * source.table["scale"][actor._row] * inner)
-        source._unlink(actor._row)
-        actors, new_rows = source.at(old_rows), self._allocate(len(old_rows))
-        new_of_old = dict(zip(old_rows.tolist(), new_rows, strict=True))
-        for old, new in new_of_old.items():
-            self.table[new] = source.table[old]  # NumPy copies one record ten times faster than a slice
-            record = self.table[new]
-            record["parent"] = new_of_old.get(record["parent"], -1)
-            record["child_rows"] = tuple(new_of_old[child] for child in record["child_rows"])
-        source._vacate(old_rows)
-        for member, row in zip(actors, new_rows, strict=True):
-            self._seat(member, row, member._name)
-        rows = np.array(new_rows)
-        self._link(rows, parent_row)
-        if self.system:
-            adopt_system(self, rows[~self.table["system_given"][rows]])
-        return self.touch(rows, Change.ALL)
-
-    def reparent(self, row: int, parent_row: int) -> None:
-        """Hang a branch elsewhere, leaving it where it is in the world."""
-        if self.table["parent"][row] == parent_row:
-            return
-        rows = self.branch(row)
-        if parent_row in rows:
-            raise Sim3dError(f"cannot be {self.table['name'][parent_row]!r}: that would make a cycle")
-        self._check_depth(self.table["depth"][rows], parent_row)
-        pose = self.poses.at(rows[:1])
-        self._unlink(row)
-        self._link(rows, parent_row)
-        self.table["scale"][row] = placement.relative_to_parents(self, rows[:1], pose).scale[0]
-        placement.store_world(self, rows[:1], pose)
-        self.rescaled()
-        self.touch(rows, Change.BODY | Change.FRAME)
-
-    def remove(self, actors: Iterable[Actor]) -> None:
-        """Remove whole branches."""
-        roots = self.rows_of(actors)
-        rows = np.unique(self.branches(roots))
-        self.touch(rows, Change.ALL)
-        for row in roots[~np.isin(self.table["parent"][roots], rows)].tolist():
-            self._unlink(row)
-        self._vacate(rows)
-
-    def rename(self, actor: Actor, name: str) -> None:
-        if name != actor._name:
-            del self.by_name[actor._name]
-            self._seat(actor, actor._row, name)
-            self.structure_version += 1
-            self.touch(actor._rows, Change.ALL)
-
-    def recycle_rows(self) -> None:
-        """Let new actors take removed ones' rows. The world calls this between steps."""
-        self._vacant += self._vacated
-        self._vacated.clear()
-
-    def _allocate(self, count: int) -> list[int]:
-        rows = [self._vacant.pop() for _ in range(min(count, len(self._vacant)))]
-        used = len(self.table)
-        size = used + count - len(rows)
-        if size > len(self._storage):
-            self._storage = np.concatenate([self._storage, BLANK_ROW.repeat(size)])
-        self.table = self._storage[:size]
-        self.actors += [None] * (size - used)
-        return [*rows, *range(used, size)]
-
-    def _seat(self, actor: Actor, row: int, name: str) -> None:
-        if not self.table["foreign"][row]:  # Gazebo has named those
-            name = free_name(name, self.by_name, self._next_suffix)
-        self.table["name"][row] = name
-        self.actors[row] = self.by_name[name] = actor
-        actor._bind(self, row, name)
-
-    def _vacate(self, rows: np.ndarray) -> None:
-        for actor in self.at(rows):
-            del self.by_name[actor._name]
-            self.actors[actor._row] = actor._scene = None
-            self.table[actor._row] = BLANK_ROW[0]
-        self._vacated += rows.tolist()
-        self.restructured()
-
-    def _check_depth(self, depths: np.ndarray, parent_row: int) -> None:
-        if parent_row >= 0:
-            depth = self.table["depth"][parent_row] + 1 + depths.max() - depths[0]
-            limits.check("tree depth", int(depth), limits.TREE_DEPTH)
-
-    def _link(self, branch: np.ndarray, parent_row: int) -> None:
-        table, row = self.table, int(branch[0])
-        table["parent"][row] = parent_row
-        depth = table["depth"][parent_row] + 1 if parent_row >= 0 else 0
-        if shift := depth - table["depth"][row]:
-            table["depth"][branch] += shift
-        if parent_row >= 0:
-            table["child_rows"][parent_row] += (row,)
-            if table["present"][parent_row] != table["present"][row]:
-                self.set_present(branch, table["present"][parent_row])
-        self.restructured()
-
-    def _unlink(self, row: int) -> None:
-        if (parent_row := self.table["parent"][row]) >= 0:
-            children = self.table["child_rows"]
-            index = children[parent_row].index(row)
-            children[parent_row] = children[parent_row][:index] + children[parent_row][index + 1 :]
-            self.table["parent"][row] = -1
-
-    # Going back
-
-    def checkpoint(self) -> Checkpoint:
-        return Checkpoint(self.table.copy(), self.actors.copy(), self._next_suffix.copy())
-
-    def restore(self, checkpoint: Checkpoint) -> None:
-        """Return to `checkpoint`. Handles of actors removed since then work again."""
-        everyone = np.arange(max(len(self.table), len(checkpoint.table)))
-        self.touch(everyone[: len(self.table)], Change.ALL)
-        for actor in self.by_name.values():
-            actor._scene = None
-        self._storage = np.concatenate(
-            [checkpoint.table, BLANK_ROW.repeat(len(everyone) - len(checkpoint.table))]
-        )
-        self.table = self._storage[:]
-        self.actors = checkpoint.actors + [None] * (len(everyone) - len(checkpoint.table))
-        self._next_suffix = checkpoint.next_suffix.copy()
-        self._vacant, self._vacated = [], np.flatnonzero(~self.table["alive"]).tolist()
-        self.by_name = {}
-        for row, (kept, name) in enumerate(zip(self.actors, self.table["name"], strict=True)):
-            if kept is not None:
-                self.by_name[name] = kept
-                kept._bind(self, row, name)
-        self.touch(everyone, Change.ALL)
-        self.restructured()
-
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """Undo all changes in the block if it raises."""
-        checkpoint = self.checkpoint()
-        touched = [(actors, actors.copy()) for _, actors in self.watchers]
-        try:
-            yield
-        except BaseException:
-            self.restore(checkpoint)
-            size = len(checkpoint.table)  # watchers hear of nothing, so their arrays must still fit
-            self.table, self.actors = self.table[:size], self.actors[:size]
-            self._vacated = [row for row in self._vacated if row < size]
-            for actors, before in touched:
-                actors &= before
-            raise
-
-    @contextmanager
-    def edit(self, rows: np.ndarray) -> Iterator[None]:
-        """A transaction that copies only these branches, for a block that changes no name and no parent."""
-        rows = self.branches(rows)
-        before = self.table[rows]
-        try:
-            yield
-        except BaseException:
-            self.table[rows] = before
-            self.restructured()
-            raise
+        """Return the boxes (n×2×3), in world axes, around the rows' own shapes."""
+        return world_bounds(self.poses.at(rows), self.table.local_bounds[rows])

@@ -66,6 +66,11 @@ class Forest:
             ancestors[rows] = ancestors[reached]
             rows = np.flatnonzero(ancestors >= 0)
 
+    @property
+    def is_flat(self) -> bool:
+        """Whether every row is a root."""
+        return not self._passes
+
     def accumulate(
         self, values: np.ndarray, combine: Callable[[np.ndarray, np.ndarray], np.ndarray]
     ) -> np.ndarray:

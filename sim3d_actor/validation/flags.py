@@ -21,7 +21,7 @@ def flag(name: str, value: object, *, words: bool = False) -> bool:
     if words:
         value = from_word(value)
     if not (np.isscalar(value) and value in (0, 1)):
-        raise Sim3dError(refusal(name, "true or false", value))
+        raise Sim3dError(refusal(name, "true or false", value)).about(name)
     return bool(value)
 
 

@@ -55,17 +55,19 @@ def check_numbers(
         array = np.asarray(value)
     except ValueError:
         if shape is None:
-            raise Sim3dError(f"{name} must have rows of equal length") from None
+            raise Sim3dError(f"{name} must have rows of equal length").about(name) from None
         array = np.asarray(None)  # which is refused below
 
     is_numeric = array.dtype.kind in ("biuf" if booleans else "iuf")
     if shape is None:
         if not is_numeric:
-            raise Sim3dError(f"{name} must hold numbers only")
+            raise Sim3dError(f"{name} must hold numbers only").about(name)
     else:
         fits = array.shape == shape or array.shape == (count, *shape) or _matches(array.shape, shape)
         if not (is_numeric and fits):
-            raise Sim3dError(refusal(name, expected or _described(shape, low, high, whole), value))
+            raise Sim3dError(refusal(name, expected or _described(shape, low, high, whole), value)).about(
+                name
+            )
 
     if array.size == 0:
         return array
@@ -78,7 +80,8 @@ def check_numbers(
     message = f"{name} must be {expected}, not {row:g}" if shape is None else refusal(name, expected, row)
     if high == limits.MAGNITUDE and np.abs(row).max() > high:
         message += ", which is over the limit"
-    raise Sim3dError(message) if count is None else RowError(index, message)
+    error = Sim3dError(message) if count is None else RowError(index, message)
+    raise error.about(name)
 
 
 def numbers(
@@ -93,7 +96,7 @@ def number(name: str, value: object, low: float = -limits.MAGNITUDE, high: float
     """Return one number, which may come in a list or an array of its own."""
     array = check_numbers(name, value, None, low, high)
     if array.size != 1:
-        raise Sim3dError(f"{name} must be one number, not {array.size}")
+        raise Sim3dError(f"{name} must be one number, not {array.size}").about(name)
     return float(array.item())
 
 
@@ -108,7 +111,7 @@ def positive_number(name: str, value: object, *, zero: bool = False) -> float:
     expected = "a number of 0 or more" if zero else "a number above 0"
     result = float(check_numbers(name, value, (), 0, math.inf, booleans=True, expected=expected))
     if result == math.inf or (result == 0 and not zero):
-        raise Sim3dError(refusal(name, expected, value))
+        raise Sim3dError(refusal(name, expected, value)).about(name)
     return result
 
 
@@ -123,7 +126,9 @@ def one_each(
     """Return `count` read-only numbers, given one for each `what` or one for all."""
     array = numbers(name, value, low, high).ravel()
     if array.size not in (1, count):
-        raise Sim3dError(f"{name} must be one number, or one per {what} ({count}), not {array.size}")
+        raise Sim3dError(f"{name} must be one number, or one per {what} ({count}), not {array.size}").about(
+            name
+        )
     return read_only(np.resize(array, count))
 
 
@@ -137,7 +142,7 @@ def frozen_numbers(
     is_empty_list = isinstance(value, list | tuple) and not value  # which has the wrong shape too
     array = np.empty(0) if is_empty_list else check_numbers(name, value, shape, booleans=True)
     if array.size == 0:
-        raise Sim3dError(f"{name} must not be empty")
+        raise Sim3dError(f"{name} must not be empty").about(name)
     is_frozen = array.flags.owndata and not array.flags.writeable
     return frozen(array.astype(dtype or array.dtype, order="C", copy=not is_frozen))
 

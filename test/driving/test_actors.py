@@ -4,10 +4,10 @@ import sys
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from sim3d_actor.scene.actor import Actor
 
 from sim3d_actor.driving import DrivingScenario
 from sim3d_actor.errors import Sim3dError
-from sim3d_actor.scene.actor import Actor
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from PIL import Image
+from sim3d_actor.driving.description import build_scenario
 
 from sim3d_actor.driving import DrivingScenario, LaneMarking, LaneSpec
-from sim3d_actor.driving.description import build_scenario
 from sim3d_actor.errors import Sim3dError
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from sim3d_actor.scene.actor import Actor
 
 from sim3d_actor.driving import DrivingScenario, Trajectory
 from sim3d_actor.errors import Sim3dError
-from sim3d_actor.scene.actor import Actor
 
 EAST = [(0, 0), (10, 0)]
 

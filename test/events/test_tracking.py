@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import linprog
 from scipy.spatial.transform import Rotation
+from sim3d_actor.events.boxes import separation
 
 from sim3d_actor import Actor
-from sim3d_actor.events.boxes import separation
 from sim3d_actor.events.overlaps import OverlapTracker
 from sim3d_actor.scene.motion import Motion, Sweep
 from sim3d_actor.scene.scene import Scene
@@ -33,9 +33,7 @@ def shared_depth(boxes):
 def test_boxes_that_are_called_apart_never_share_a_point(seed):
     random = np.random.default_rng(seed)
     start = Poses(
-        random.uniform(-1, 1, (2, 3)),
-        Rotation.from_quat(random.normal(size=(2, 4))).as_quat(),
-        np.ones((2, 3)),
+        random.uniform(-1, 1, (2, 3)), Rotation.random(2, random_state=random).as_quat(), np.ones((2, 3))
     )
     sweep, half = Sweep(start, *random.normal(0, 0.6, (2, 2, 3))), random.uniform(0.05, 1, (2, 3))
     [apart], [depth] = separation(sweep, sweep.after(1).quaternion, np.stack([-half, half], axis=1), 1)

@@ -6,10 +6,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
-
-from sim3d_actor import Actor, Sim3dError, limits
-from sim3d_actor.driving.scenario import DrivingScenario
-from sim3d_actor.formats.keys import match_key
 from sim3d_actor.scene.description import (
     apply_properties,
     create_actors,
@@ -20,6 +16,10 @@ from sim3d_actor.scene.description import (
     read_scene,
 )
 from sim3d_actor.scene.plans import ENTRY_KEYS
+
+from sim3d_actor import Actor, Sim3dError, limits
+from sim3d_actor.driving.scenario import DrivingScenario
+from sim3d_actor.formats.keys import match_key
 from sim3d_actor.scene.scene import Scene
 from sim3d_actor.spatial.coordinates import NAMES, system_index
 

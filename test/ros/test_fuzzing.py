@@ -11,12 +11,12 @@ import pytest
 from geometry_msgs.msg import Point, Vector3
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from sim3d_actor.scene.properties import PROPERTIES
 
 from sim3d_actor import Sim3dError, msg
 from sim3d_actor.geometry.built_in.catalog import KINDS, option_names
 from sim3d_actor.ros.process import running_node
 from sim3d_actor.ros.services import SERVICE_TYPES, service_name
-from sim3d_actor.scene.properties import PROPERTIES
 from sim3d_actor.spatial.coordinates import NAMES
 
 SCENE = """version: 1

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from PIL import Image
 from scipy.io import loadmat, savemat
-
-from sim3d_actor import Actor, Sim3dError
-from sim3d_actor.geometry.texture import Texture
 from sim3d_actor.scene.description import read_scene
 from sim3d_actor.scene.fields import Choice, Flag, Integer, Number
 from sim3d_actor.scene.properties import PROPERTIES, state_properties
+
+from sim3d_actor import Actor, Sim3dError
+from sim3d_actor.geometry.texture import Texture
 from sim3d_actor.scene.scene import Scene
 from sim3d_actor.spatial.coordinates import NAMES, system_index
 

@@ -1,0 +1,1 @@
+"""What acts in each step, a file each, and the runner that calls it all. It needs neither Gazebo nor ROS."""

@@ -1,0 +1,1 @@
+"""The ways in: the `sim3d` command, and the plugin in `gz sim`."""

@@ -1,0 +1,1 @@
+"""What the node publishes, a file for each topic or family of topics."""

@@ -1,0 +1,72 @@
+"""How rows really move through the world, whatever moves them. Every report of a velocity comes from here."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sim3d_actor.scene import placement
+from sim3d_actor.scene.kinds import Kind
+from sim3d_actor.scene.scene import Scene
+from sim3d_actor.spatial import rotations
+from sim3d_actor.spatial.poses import Forest
+from sim3d_actor.spatial.vectors import dots
+from sim3d_actor.validation.numbers import TINY
+
+
+class Velocities(NamedTuple):
+    """One row each, in the world's ROS axes."""
+
+    linear: np.ndarray  # m/s, of the origin
+    angular: np.ndarray  # rad/s
+
+
+def world_velocities(scene: Scene, rows: np.ndarray) -> Velocities:
+    """Return each row's own velocity, plus what it gets from the ancestors that carry it."""
+    table = scene.table
+    is_carried = (table.parent[rows] >= 0) & ~table.is_free[rows]
+    has_carried = bool(is_carried.any())
+    involved = np.arange(len(table)) if has_carried else rows
+    linear, angular = _own_velocities(scene, involved)
+
+    # What a written pose gives is measured in the world, and so has the ancestors' part in it already.
+    measured = rows[:0]
+    if scene.motion is not None:
+        measured, measured_linear, measured_angular = scene.motion.written_velocities(involved)
+        linear[measured] = measured_linear
+        angular[measured] = measured_angular
+    if not has_carried:
+        return Velocities(linear, angular)
+
+    forest = scene.forest
+    if len(measured):
+        carriers = np.where(table.is_free, -1, table.parent)
+        carriers[measured] = -1
+        forest = Forest(carriers)
+    # Velocities that are all taken at one point simply add up.
+    position = scene.poses.position
+    at_origin = forest.accumulate(linear - np.cross(angular, position), np.add)[rows]
+    total_angular = forest.accumulate(angular, np.add)[rows]
+    total_linear = at_origin + np.cross(total_angular, position[rows])
+    is_rolling = (table.kind[rows] == Kind.WHEEL) & is_carried & ~np.isin(rows, measured)
+    if is_rolling.any():
+        total_angular[is_rolling] += _rolling(scene, rows[is_rolling], total_linear[is_rolling])
+    return Velocities(np.where(is_carried[:, None], total_linear, linear[rows]), total_angular)
+
+
+def _own_velocities(scene: Scene, rows: np.ndarray) -> Velocities:
+    """A belt's velocity moves only its surface, and a static actor's nothing at all."""
+    table = scene.table
+    is_unhindered = table.is_free[rows] | table.is_following[rows]
+    is_movable = ~table.is_static[rows]
+    shifts = is_unhindered | (is_movable & ~table.location_locked[rows])
+    turns = is_unhindered | (is_movable & ~table.rotation_locked[rows])
+    return Velocities(
+        table.linear_velocity[rows] * shifts[:, None], table.angular_velocity[rows] * turns[:, None]
+    )
+
+
+def _rolling(scene: Scene, wheels: np.ndarray, linear: np.ndarray) -> np.ndarray:
+    """Return the angular velocities of wheels that roll along. A wheel's height is its radius."""
+    axes = rotations.to_matrix(placement.parent_frames(scene, wheels).quaternion)
+    radius = np.maximum(scene.table.position[wheels, 2], TINY)
+    return axes[:, :, 1] * (dots(linear, axes[:, :, 0]) / radius)[:, None]
