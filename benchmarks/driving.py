@@ -10,6 +10,7 @@ from pyclothoids import Clothoid
 
 import sim3d_actor as sim3d
 from benchmarks import scenes
+from benchmarks.insides import engine_of
 from benchmarks.stock import bare_server
 from benchmarks.timing import Row, costs, faster, figure, median, medians
 from sim3d_actor.driving import DrivingScenario, Trajectory
@@ -83,8 +84,9 @@ def measure() -> Iterator[Row]:
         world.step(10)
         bare = bare_server(scenes.world_sdf(scenes.boxes_sdf(world.actors[1:].world_translation)))
         moving, floor = medians(world.step, lambda: bare(1))
-        world.stepper.system.listener = None
-        idle = median(lambda: world.server.run(1))
+        engine = engine_of(world)
+        engine.stepper.host.listen(None)
+        idle = median(lambda: engine.server.run(1))
     work = "A step with 200 vehicles, which are 1,000 models"
     yield costs(work, moving, "bare Gazebo with 1,000 still colliders", floor, 3)
     yield costs(work, moving, "its idle step with our models, which have none", idle, 3)

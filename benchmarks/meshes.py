@@ -12,6 +12,7 @@ import trimesh
 
 import sim3d_actor as sim3d
 from benchmarks import scenes
+from benchmarks.insides import engine_of
 from benchmarks.timing import Row, costs, figure, medians, once
 
 TRIMESH = "`trimesh.load_mesh`, unchecked", partial(trimesh.load_mesh, process=False)
@@ -46,9 +47,7 @@ def sharing(path: Path) -> Iterator[Row]:
         yield figure(
             "Meshes that they hold", len({id(actor.shape.mesh) for actor in world.actors[1:]}), "", 1
         )
-        yield figure(
-            "Mesh files that Gazebo gets", len(list(world.stepper.mirror.asset_folder.iterdir())), "", 1
-        )
+        yield figure("Mesh files that Gazebo gets", len(list(engine_of(world).asset_folder.iterdir())), "", 1)
 
 
 def recolouring() -> Iterator[Row]:
