@@ -9,6 +9,11 @@ import sim3d_actor as sim3d
 G = 9.8
 
 
+def engine_of(world):
+    """Return the insides of a world: its scene, runner, server and stepper."""
+    return world._engine  # noqa: SLF001
+
+
 def add(world, kind, size, at, name=None, parent=None, **properties):
     actor = sim3d.Actor(name, translation=at, **properties).create_shape(kind, np.ones(3) * size)
     return world.add(actor, parent)

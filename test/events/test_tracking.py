@@ -5,14 +5,14 @@ import itertools
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scenes import empty_scene, put
 from scipy.optimize import linprog
 from scipy.spatial.transform import Rotation
-from sim3d_actor.events.boxes import separation
 
 from sim3d_actor import Actor
 from sim3d_actor.events.overlaps import OverlapTracker
+from sim3d_actor.events.separating_axes import separation
 from sim3d_actor.scene.motion import Motion, Sweep
-from sim3d_actor.scene.scene import Scene
 from sim3d_actor.spatial.poses import Poses
 
 seeds = st.integers(0, 10**6)
@@ -49,14 +49,14 @@ def test_boxes_that_are_called_apart_never_share_a_point(seed):
 @settings(max_examples=4)
 @given(seeds)
 def test_after_each_step_the_open_overlaps_are_those_of_the_true_shapes(seed):
-    random, scene = np.random.default_rng(seed), Scene()
+    random, scene = np.random.default_rng(seed), empty_scene()
     motion = Motion(scene, 0.02)
     tracker, halves, open_pairs = OverlapTracker(scene, motion), random.uniform(0.2, 0.8, (6, 3)), set()
     actors = [
         Actor(collisions=False, overlap_event_enabled=True).create_shape("box", 2 * half) for half in halves
     ]
     for actor in actors:
-        scene.add(actor)
+        put(scene, actor)
         actor.set(
             translation=random.uniform(-1, 1, 3),
             linear_velocity=random.normal(0, 3, 3),
@@ -65,9 +65,10 @@ def test_after_each_step_the_open_overlaps_are_those_of_the_true_shapes(seed):
     for step in range(12):
         actors[step % 6].translation = random.uniform(-1, 1, 3)
         motion.begin()
-        for touch in tracker.track(step * 0.02, {})[1]:
-            assert ((touch.first, touch.second) in open_pairs) != touch.began
-            open_pairs ^= {(touch.first, touch.second)}
+        for encounter in tracker.track(step * 0.02, {}).overlaps:
+            pair = encounter.first.handle, encounter.second.handle
+            assert (pair in open_pairs) != encounter.began
+            open_pairs ^= {pair}
         boxes = {
             a: (a.translation, Rotation.from_euler("xyz", np.array(a.rotation)), h)
             for a, h in zip(actors, halves, strict=True)

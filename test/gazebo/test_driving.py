@@ -5,10 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from helpers import engine_of
 from pytest import approx
 
 import sim3d_actor as sim3d
 from sim3d_actor.driving import DrivingScenario, Trajectory
+from sim3d_actor.scene.checkpoint import transaction
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 EAST = [(0, 0), (100, 0)]
@@ -187,7 +189,7 @@ def test_standing_on_a_road_or_next_in_a_barrier_is_no_hit(world, scenario):
 def test_a_failed_batch_leaves_size_and_trajectory_as_they_were(world, scenario):
     car = scenario.vehicle()
     car.trajectory(EAST, 10)
-    with pytest.raises(sim3d.Sim3dError), world.scene.transaction():
+    with pytest.raises(sim3d.Sim3dError), transaction(engine_of(world).scene):
         car.length = 9
         car.trajectory([(0, 0), (0, 50)])
         car.friction = 7

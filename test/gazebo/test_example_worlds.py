@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import box, gazebo_node
+from helpers import box, engine_of, gazebo_node
 from lxml import etree
 from pytest import approx
 
@@ -107,7 +107,7 @@ def test_an_example_world_runs_as_in_stock_gazebo(name, tmp_path, monkeypatch):
         send_command(name)
         world.run(2 if name in MOVERS else 0.2)
         ours = {link.name: link.world_translation for model in world.models for link in model.children}
-        iterations = round(world.time / world.stepper.system.physics_step)
+        iterations = round(world.time / engine_of(world).stepper.host.physics_step)
         if name in MOVERS:
             assert abs(world[MOVERS[name]].translation - start[MOVERS[name]])[0] > 0.2
     stock = run_stock(name, path, iterations)

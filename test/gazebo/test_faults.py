@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 from helpers import G, ball, box, poses_in_gazebo, record
 from pytest import approx
-from sim3d_actor.geometry.importers.model import SUFFIXES
 
 import sim3d_actor as sim3d
 from sim3d_actor import Sim3dError, limits
 from sim3d_actor.gazebo.backend.bindings import RELEASE
+from sim3d_actor.importers.model_file import SUFFIXES
 
 AWKWARD_NAMES = ['a<b>&"c"', "../x", "left wheel", "left_wheel", "箱", "a/b", "%s{0}", "__model__", "link"]
 

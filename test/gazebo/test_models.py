@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import poses_in_gazebo
+from helpers import engine_of, poses_in_gazebo
 from importers.model_files import BOUNDS, FILES, VERTICES, exported, write
 
 import sim3d_actor as sim3d
@@ -105,7 +105,7 @@ def test_actors_that_load_one_file_hold_and_write_its_mesh_once(world, tmp_path)
     for x in range(30):
         world.add(sim3d.Actor(translation=[3 * x, 0, 0], color=[x / 30, 0, 0]).load(path))
         world.step()
-        written.append(len(list(world.stepper.mirror._assets.folder.iterdir())))
+        written.append(len(list(engine_of(world).stepper.mirror.assets.folder.iterdir())))
     assert len({id(actor.shape.mesh) for actor in world.actors}) == 1
     assert written[0] == written[-1]
 

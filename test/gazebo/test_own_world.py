@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import trimesh
-from helpers import G, ball, box, gazebo_node, poses_in_gazebo, record, wait_for
+from helpers import G, ball, box, engine_of, gazebo_node, poses_in_gazebo, record, wait_for
 from pytest import approx
 
 import sim3d_actor as sim3d
@@ -83,7 +83,7 @@ def drive(world, speed, seconds, turn=0):
 
 
 def ask(world, service, message):
-    world.stepper.system.control.request(service, message)
+    engine_of(world).stepper.host.control.request(service, message)
     world.step()
 
 
@@ -92,7 +92,7 @@ def spawn(world, text):
 
 
 def gazebo_models(world):
-    components = world.stepper.system.components
+    components = engine_of(world).stepper.host.components
     return map(gz_sim.Model, gz_sim.World(components.world).models(components.ecm))
 
 
@@ -259,7 +259,7 @@ def test_a_spawned_model_returns_to_its_place_at_our_reset_but_not_at_gazebos(wo
         assert crate.translation == approx([2, 0, 3], abs=1e-9)
         world.run(0.5)
         assert crate.translation[2] == approx(3 - G * 0.5 * 0.502 / 2)
-    world.stepper.system.control.reset(paused=False)
+    engine_of(world).stepper.host.control.reset(paused=False)
     world.step(2)
     assert not names(world.models)
 
@@ -299,7 +299,7 @@ def test_bodies_at_rest_stay_put_when_ros_gz_zeroes_every_canonical_link(open_wo
     world = open_world(FLOOR, model("crate", (3, 0, 0.5)), model("wall", (0, 5, 0.5), static=True))
     hovering = box(world, [7, 0, 2], physics=True, gravity=False)
     world.run(1)
-    components = world.stepper.system.components
+    components = engine_of(world).stepper.host.components
     links = [model.canonical_link(components.ecm) for model in gazebo_models(world)]
     zeros = {"WorldPose": b"0 0 0 0 0 0", "WorldLinearVelocity": b"0 0 0", "WorldAngularVelocity": b"0 0 0"}
     written = [{"type": TYPE_IDS[name], "component": value} for name, value in zeros.items()]
@@ -340,7 +340,7 @@ def test_a_spawned_model_may_have_an_actors_name(world):
 
 
 def test_what_a_lagging_window_sends_back_with_play_does_not_return(world):
-    world.stepper.mirror.models.welcome_window()
+    engine_of(world).stepper.mirror.visible.welcome_window()
     table, runner = box(world, [0, 0, 0.5]), box(world, [9, 0, 0.5], name="runner")
     resting = ball(world, [0, 0, 1.25])
     world.step(5)
@@ -374,7 +374,7 @@ def test_gazebos_own_reset_is_like_ours(open_world):
     hat = box(world, [0, 0, 1], 0.2, parent="crate")
     world.run(0.5)
     height = hat.world_translation[2]
-    world.stepper.system.control.reset(paused=False)
+    engine_of(world).stepper.host.control.reset(paused=False)
     world.step(2)
     world.run(0.5 - world.time)
     assert hat.world_translation[2] == approx(height)

@@ -11,19 +11,21 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from helpers import engine_of
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+from scenes import describe
 from scipy.spatial.transform import Rotation
-from sim3d_actor.scene.coordinates import NAMES
-from sim3d_actor.scene.description import describe
-from sim3d_actor.scene.fields import Flag
-from sim3d_actor.scene.properties import PROPERTIES
 
 import sim3d_actor as sim3d
+from sim3d_actor.actors.properties import PROPERTIES
+from sim3d_actor.actors.property_types import Flag
 from sim3d_actor.gazebo.backend.bindings import gz_sim
-from sim3d_actor.gazebo.backend.components import pose_values
 from sim3d_actor.gazebo.backend.messages import Geometry
+from sim3d_actor.gazebo.backend.values import pose_values
+from sim3d_actor.scene.behaviour import Behaviour
+from sim3d_actor.scene.checkpoint import transaction
 from sim3d_actor.spatial.coordinates import NAMES
 
 pytestmark = pytest.mark.filterwarnings("ignore::sim3d_actor.Sim3dWarning")
@@ -59,13 +61,24 @@ INDEX = st.integers(0, 11)
 has_actors = precondition(lambda self: len(self.world.actors))
 
 
+class Listener(Behaviour):
+    def __init__(self, note):
+        self.note = note
+
+    def after_step(self, step, events):
+        for event in events:
+            self.note(event)
+
+
 class Operations(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.world, self.folder = sim3d.World(), tempfile.TemporaryDirectory()
-        self.components = self.world.stepper.system.components
+        self.engine = engine_of(self.world)
+        self.scene = self.engine.scene
+        self.components = self.engine.stepper.host.components
         self.overlaps, self.start = set(), None
-        self.world.stepper.observers.append(self.note)
+        self.engine.runner.host(Listener(self.note))
 
     def teardown(self):
         self.world.close()
@@ -113,10 +126,10 @@ class Operations(RuleBasedStateMachine):
     @rule(index=INDEX, parent=st.none() | INDEX)
     def reparent(self, index, parent):
         actors = self.world.actors
-        before = self.world.scene.poses
+        before = self.scene.poses
         self.attempt(lambda: self.pick(index).set(parent=None if parent is None else self.pick(parent)))
-        rows = self.world.scene.rows_of(actors)
-        for old, new in zip(before.at(rows), self.world.scene.poses.at(rows), strict=True):
+        rows = self.scene.rows_of(actor.entity for actor in actors)
+        for old, new in zip(before.at(rows), self.scene.poses.at(rows), strict=True):
             assert new == pytest.approx(old, abs=1e-6)
 
     @has_actors
@@ -128,7 +141,7 @@ class Operations(RuleBasedStateMachine):
     @rule(index=INDEX, changes=CHANGES)
     def fail_a_batch(self, index, changes):
         before = self.state()
-        with suppress(sim3d.Sim3dError), self.world.scene.transaction():
+        with suppress(sim3d.Sim3dError), transaction(self.scene):
             self.pick(index).set(**changes)
             self.world.add(sim3d.Actor(shape="box", physics=True), self.pick(index))
             self.world.remove(self.pick(index + 1))
@@ -147,11 +160,16 @@ class Operations(RuleBasedStateMachine):
 
     @rule()
     def reset(self):
-        expected = self.start or self.state()
+        expected = self.state() if self.start is None else self.start
         self.world.reset()
-        self.overlaps, self.start = set(), None
+        self.overlaps = set()
         assert (self.state(), self.world.time) == (expected, 0)
         self.sync()
+
+    @rule()
+    def mark_start(self):
+        self.world.mark_start()
+        self.start = self.state()
 
     @rule()
     def sync(self):
@@ -160,10 +178,10 @@ class Operations(RuleBasedStateMachine):
 
     @rule(steps=st.sampled_from([1, 1, 2, 8]))
     def step(self, steps):
-        self.start = self.state() if self.world.time == 0 else self.start
+        self.start = self.state() if self.start is None else self.start
         due = self.world.time + steps * 0.02
         self.world.step(steps)
-        assert self.world.time == pytest.approx(due) == self.world.stepper.system.time
+        assert self.world.time == pytest.approx(due) == self.engine.stepper.host.time
         self.check_models()
         self.check_solids()
         self.check_overlaps()
@@ -183,7 +201,7 @@ class Operations(RuleBasedStateMachine):
 
     @invariant()
     def poses_are_finite(self):
-        assert all(np.isfinite(values).all() for values in self.world.scene.poses)
+        assert all(np.isfinite(values).all() for values in self.scene.poses)
 
     # What Gazebo holds, through its own bindings
 
@@ -200,12 +218,14 @@ class Operations(RuleBasedStateMachine):
     def check_models(self):
         world, models = self.world, [(name, m) for name, m in self.models() if "::" not in name]
         assert sorted(name for name, _ in models) == sorted(world.actors.name)
-        parents = self.components.read("ParentEntity", range(self.components._last_entity + 1))
+        parents = self.components.read("ParentEntity", range(self.components.last_entity + 1))
         assert set(map(int, parents.values())) <= {*parents, self.components.world}
         visuals = {int(parents[v]): v for v in self.components.read("Transparency", parents)}
         for name, model in models:
-            actor, poses = world[name], world.scene.poses
-            self.check_pose(model.entity(), poses.position[actor._row], poses.quaternion[actor._row])
+            actor, poses = world[name], self.scene.poses
+            self.check_pose(
+                model.entity(), poses.position[actor.entity.row], poses.quaternion[actor.entity.row]
+            )
             assert (model.entity() in visuals) == bool(actor.shape and not actor.hidden)
             if visual := visuals.get(model.entity()):
                 self.check_size(visual, actor)
@@ -213,11 +233,11 @@ class Operations(RuleBasedStateMachine):
     def check_size(self, entity, actor):
         geometry = Geometry.FromString(self.components.read("Geometry", [entity])[entity])
         if geometry.HasField("box"):
-            size = actor.shape.size * self.world.scene.poses.scale[actor._row]
+            size = actor.shape.size * self.scene.poses.scale[actor.entity.row]
             assert [getattr(geometry.box.size, c) for c in "xyz"] == pytest.approx(size)
 
     def check_solids(self):
-        world, ecm, poses = self.world, self.components.ecm, self.world.scene.poses
+        world, ecm, poses = self.world, self.components.ecm, self.scene.poses
         solids = [(name.split("::")[0], model) for name, model in self.models() if "::" in name]
         assert len(dict(solids)) == len(solids)
         colliding = [actor for actor in world.actors if actor.shape and actor.collisions]
@@ -227,10 +247,10 @@ class Operations(RuleBasedStateMachine):
         assert {a.name for a in bodies} <= dict(solids).keys() <= {a.name for a in bodies + scripted}
         for name, model in solids:
             actor, link = world[name], gz_sim.Link(model.canonical_link(ecm))
-            position, quaternion, scale = poses.at(actor._row)
+            position, quaternion, scale = poses.at(actor.entity.row)
             assert link.collision_count(ecm) == (parts[actor] if actor in bodies else 1)
             if actor in bodies:
-                arm = world.scene.table["center_of_mass"][actor._row] * scale
+                arm = self.scene.table.center_of_mass[actor.entity.row] * scale
                 position = position + Rotation.from_quat(quaternion).apply(arm)
             else:
                 self.check_size(link.collisions(ecm)[0], actor)
@@ -258,12 +278,12 @@ def carrier(actor):
 
 def is_moving(actor):
     """A collider that moves is a physics step behind. A written pose is swept to, like a velocity."""
-    sweep = actor.parent_world.stepper.motion.sweep(actor._rows)
+    sweep = engine_of(actor.parent_world).runner.motion.sweep(actor.entity.rows)
     return abs(sweep.linear).max() + abs(sweep.angular).max() > 1e-9
 
 
 def boxes_meet(first, second):
-    a, b = first.parent_world.scene.bounds(np.array([first._row, second._row]))
+    a, b = first.entity.scene.bounds(np.array([first.entity.row, second.entity.row]))
     return (a[0] <= b[1] + 1e-3).all() and (b[0] <= a[1] + 1e-3).all()
 
 

@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 import pytest
-from helpers import add, gazebo_node, wait_for
+from helpers import add, engine_of, gazebo_node, wait_for
 from pytest import approx
 
 import sim3d_actor as sim3d
@@ -64,7 +64,7 @@ class Studio:
         assert self.next_frame() == (colors, approx(ranges, abs=0.03)), story
 
     def reset_through_gazebo(self):
-        self.world.stepper.system.control.reset(paused=True)
+        engine_of(self.world).stepper.host.control.reset(paused=True)
         self.world.sync()
         self.world.sync()
 

@@ -11,13 +11,13 @@ from contextlib import contextmanager
 import numpy as np
 import psutil
 import pytest
-from helpers import box, gazebo_node, record, wait_for
+from helpers import box, engine_of, gazebo_node, record, wait_for
 from PIL import ImageGrab
 from pytest import approx
-from sim3d_actor.gazebo.window import CLICK_PLUGIN
 
 import sim3d_actor as sim3d
 from sim3d_actor.gazebo.backend.messages import StringMsg
+from sim3d_actor.gazebo.server.clicks import CLICK_PLUGIN
 from sim3d_actor.ros.process import running, running_node
 
 PLAY, STEP, RESET, CONFIRM = (25, 954), (83, 954), (134, 954), (810, 546)  # in Gazebo's usual layout
@@ -238,7 +238,7 @@ def test_the_buttons_hold_and_reset_a_python_world(screen):
 
         def pause_click_and_reset():
             screen.click(PLAY)
-            wait_for(lambda: world.stepper.system.paused)
+            wait_for(lambda: engine_of(world).stepper.host.paused)
             screen.click(pixel)
             wait_for(lambda: clicks)
             screen.click(RESET)

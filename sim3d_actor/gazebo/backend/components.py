@@ -47,6 +47,7 @@ class Components:
         world: The world's entity.
         our_models: The models that we have created and that are still there.
         recent_models: The latest that we have created, removed or not.
+        last_entity: The highest id that has been ours.
     """
 
     def __init__(self, ecm: Any, world: int) -> None:
@@ -54,7 +55,7 @@ class Components:
         self.world = world
         self.our_models: set[int] = set()
         self.recent_models: deque[int] = deque(maxlen=100_000)
-        self._last_entity = 0
+        self.last_entity = 0
 
     def read(self, name: str, entities: Iterable[int]) -> dict[int, bytes]:
         """Return a component of those entities that have it. Each call scans the whole world."""
@@ -80,7 +81,7 @@ class Components:
         if not parents:
             return []
         entities: list[int] = native.create(self.ecm, len(parents))
-        self._last_entity = entities[-1]
+        self.last_entity = entities[-1]
         if "Model" in components:
             self.our_models.update(entities)
             self.recent_models.extend(entities)
@@ -97,13 +98,13 @@ class Components:
         """Count every id that Gazebo has handed out so far as one of ours."""
         [probe] = native.create(self.ecm, 1)
         self.remove([probe])
-        self._last_entity = max(probe, self._last_entity)
+        self.last_entity = max(probe, self.last_entity)
 
     def after_reset(self) -> None:
         """Keep Gazebo from handing out our old ids again, which its renderer may still know."""
         self.our_models.clear()
         self.reserve_ids()
-        native.skip_ids(self.ecm, self._last_entity)
+        native.skip_ids(self.ecm, self.last_entity)
 
 
 def check_components() -> None:
