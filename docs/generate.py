@@ -5,9 +5,9 @@ import dataclasses
 from pathlib import Path
 
 import numpy as np
-from sim3d_actor.scene.fields import Change
-from sim3d_actor.scene.properties import PROPERTIES
 
+from sim3d_actor.actors.properties import PROPERTIES
+from sim3d_actor.scene.changes import Change
 from sim3d_actor.spatial.coordinates import AXES, NAMES
 
 DOCS = Path(__file__).parent
@@ -18,17 +18,21 @@ SECTIONS = {
     "linear_velocity": "Physics",
     "hit_event_enabled": "Events",
     "hit_event": "The step just run",
-    "parent": "Tree",
+    "trajectory": "Trajectory and tree",
 }
 INTRODUCTION = """# Properties
 
-<!-- Written by docs/generate.py from sim3d_actor/scene/properties.py. -->
+<!-- Written by docs/generate.py from sim3d_actor/actors/properties.py. -->
 
 Each is an attribute of an `Actor` and of a group, a keyword of the constructor, a key of a scene file, and a name for
 `~/get_properties` and `~/set_properties`. Callbacks can be set from Python only. Vectors are in the actor's
 [coordinate system](coordinates.md), where `ISO8855` has degrees for radians. Arrays come back read-only: assign a new one.
 
-The last column is what Gazebo makes anew when the value changes. Neither loses a step, a velocity or a contact.
+A flag also takes 0, 1 and words such as `"on"` and `"off"`. A group takes one value for all, or a list with one for each
+member. [Driving actors](driving.md#actors-and-vehicles) have more properties, which work in all the same places.
+
+The last column is what Gazebo makes anew when the value changes: the `visual` that cameras see, or the `body` or collider
+that physics has. Neither loses a step, a velocity or a contact.
 """
 ENDING = """
 `children` and `parent_world` are read-only too. `children` takes a number or a name as its index.
@@ -37,10 +41,11 @@ ENDING = """
 
 | Method | Does |
 |---|---|
+| `get(name)` | Reads a property by its name |
 | `set(**values)` | Changes several properties: all of them or, after an error, none |
 | `create_shape`, `create_mesh`, `add_mesh` | Give it [geometry](geometry.md) |
 | `load(path, scale=None)`, `save(path)` | Read a [model](geometry.md), or [what `save` wrote](scene-files.md) |
-| `copy(source, children=False)` | Takes all properties of `source` but its name and parent. With no `source`, returns a new copy |
+| `copy(source, children=False)` | Takes all properties of `source` but its name and parent. With no `source`, returns a new copy, as `copy.copy(actor)` does. `copy.deepcopy` copies the children too |
 | `branch()` | Returns a group of the actor and its descendants, depth first |
 | `find_by(name, value, match="exact")` | Searches the branch. For text, `match` may be `contains`, `prefix` or `regex` |
 | `propagate(name, value)`, `gather(name)` | Set or read one property throughout the branch |
@@ -60,7 +65,7 @@ def property_page() -> str:
         cells = (
             f"`{name}`",
             field.__doc__,
-            field.allowed if field.writable else "read-only",
+            field.allowed if field.is_writable else "read-only",
             field.unit,
             default,
             remakes,
