@@ -50,16 +50,16 @@ def directions(speeds: np.ndarray, waits: np.ndarray) -> np.ndarray:
         raise Sim3dError(
             f"speed is zero at waypoints {still[0]} and {still[0] + 1} in a row, so the second is never "
             "reached; use wait_time to pause"
-        )
+        ).about("speed")
     flips = np.flatnonzero(before * after < 0)
     if len(flips):
         raise Sim3dError(
             f"speed changes sign between waypoints {flips[0]} and {flips[0] + 1}; "
             "reversing needs a waypoint with zero speed"
-        )
+        ).about("speed")
     moving_waits = np.flatnonzero(waits * speeds)
     if len(moving_waits):
-        raise Sim3dError(f"wait_time at waypoint {moving_waits[0]} needs zero speed there")
+        raise Sim3dError(f"wait_time at waypoint {moving_waits[0]} needs zero speed there").about("wait_time")
     return np.sign(before + after)
 
 
@@ -118,7 +118,7 @@ def _check_jerk(least_jerk: np.ndarray, jerk: float, lengths: np.ndarray, speeds
             f"going from {before:g} to {after:g} m/s in the {lengths[worst]:.4g} m after "
             f"waypoint {worst} needs a jerk of {least_jerk[worst]:.4g} m/s³, over the limit of {jerk:g}; "
             "move the waypoints apart, bring the speeds closer or raise jerk"
-        )
+        ).about("jerk")
 
 
 def _in_order(first_wait: float, kinds: list[Phases]) -> Phases:

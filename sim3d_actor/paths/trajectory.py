@@ -187,7 +187,7 @@ def _checked_yaws(yaw: Yaws, count: int) -> np.ndarray:
     try:
         degrees = np.array(yaw, dtype=float)  # None becomes NaN
     except (TypeError, ValueError):
-        raise Sim3dError("yaw must hold numbers, with NaN or None where it is free") from None
+        raise Sim3dError("yaw must hold numbers, with NaN or None where it is free").about("yaw") from None
     is_free = np.isnan(degrees)
     given = one_each("yaw", np.where(is_free, 0, degrees), count, "waypoint")
     return np.where(is_free.ravel(), np.nan, given)

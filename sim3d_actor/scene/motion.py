@@ -176,7 +176,7 @@ class Motion:
         """Hand rows to physics or take them back, as their properties ask, and welcome new ones."""
         scene = self.scene
         table = scene.table
-        rows = scene.rows_of(entity for entity in self._changed if not entity.removed)
+        rows = scene.rows_of(entity for entity in self._changed if entity.scene is scene)
         rows = rows[table.is_present[rows] & ~table.is_foreign[rows]]
         should_be_free = table.physics[rows] & ~table.is_static[rows] & scene.is_in_gazebo
         switched = rows[should_be_free != table.is_free[rows]]

@@ -45,16 +45,18 @@ def has_arrived(scene: Scene, row: int) -> bool:
 
 
 def start_trip(scene: Scene, row: int, trajectory: Trajectory) -> None:
-    """Put a row at the start of a trajectory, which it follows from now on."""
+    """Let a row follow a trajectory from now on. If it has stepped before, that shows at the next step."""
     table = scene.table
     rows = np.array([row])
     table.trip[row] = Trip(trajectory, clock(scene, row))
     table.is_following[row] = True
     scene.schedule_changed()
-    if not table.is_free[row]:
-        if np.linalg.norm(trajectory.waypoints[0] - table.position[row]) > _NEAR:
-            placement.mark_teleported(scene, rows)
+    if table.is_free[row]:
+        return
+    if not table.has_stepped[row]:
         place_on_path(scene, rows, trajectory.pieces.at(np.zeros(1)), table.parent[row] >= 0)
+    elif np.linalg.norm(trajectory.waypoints[0] - table.position[row]) > _NEAR:
+        placement.mark_teleported(scene, rows)
 
 
 def end_trips(scene: Scene, rows: np.ndarray) -> None:

@@ -4,8 +4,8 @@ import sys
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from sim3d_actor.scene.actor import Actor
 
+from sim3d_actor.actors.actor import Actor
 from sim3d_actor.driving import DrivingScenario
 from sim3d_actor.errors import Sim3dError
 
@@ -36,7 +36,7 @@ def test_ids_count_from_one_in_each_scenario_and_are_read_only(scenario):
     segments = scenario.barrier([(0, 0), (10, 0)]).segments
     actors = [scenario.vehicle(), scenario.actor(), *segments, DrivingScenario().actor()]
     assert [actor.actor_id for actor in actors] == [1, 2, 3, 4, 1]
-    with pytest.raises(AttributeError):
+    with pytest.raises(Sim3dError, match="actor_id is read-only"):
         actors[0].actor_id = 7
 
 
@@ -116,12 +116,12 @@ def test_radar_cross_section_is_interpolated(scenario):
         ({"entry_time": -1}, "entry_time must be in"),
         ({"rcs_pattern": np.zeros((2, 3))}, "a column for each of the 2 rcs_azimuth_angles"),
         ({"rcs_elevation_angles": [0, 100]}, r"in \[-90, 90\]"),
-        ({"length": 0}, "length must be in"),
+        ({"length": 0}, "length must be a number in"),
         ({"length": 4, "wheelbase": 2, "front_overhang": 1, "rear_overhang": 2}, "both overhangs, 5, not 4"),
         ({"class_id": 1.5}, "whole number"),
         ({"position": [1, 2]}, "position must be 3 numbers"),
         ({"position": [1, 2, 3], "translation": [1, 2, 3]}, "given twice"),
-        ({"plot_color": [255, 0, 0]}, r"plot_color must be in \[0, 1\]"),
+        ({"plot_color": [255, 0, 0]}, r"plot_color must be .* in \[0, 1\]"),
         ({"mesh": 3}, "mesh must be"),
         ({"lenght": 3}, "did you mean 'length'"),
         ({"width": 3, "friction": 2}, "friction must be"),

@@ -67,3 +67,13 @@ def test_a_file_that_cannot_be_written_is_an_error(scenario, tmp_path):
     ):
         with pytest.raises(Sim3dError, match="cannot save"):
             action()
+
+
+def test_the_word_off_draws_no_centre_line(tmp_path):
+    scenario = DrivingScenario()
+    scenario.road([(0, 0), (50, 9)])
+    pictures = {}
+    for value in ("off", False, "on"):
+        scenario.plot(tmp_path / "plan.png", centerline=value)
+        pictures[value] = (tmp_path / "plan.png").read_bytes()
+    assert pictures["off"] == pictures[False] != pictures["on"]

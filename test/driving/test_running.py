@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from sim3d_actor.scene.actor import Actor
 
+from sim3d_actor.actors.actor import Actor
 from sim3d_actor.driving import DrivingScenario, Trajectory
 from sim3d_actor.errors import Sim3dError
 

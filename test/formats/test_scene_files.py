@@ -6,22 +6,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
-from sim3d_actor.scene.description import (
-    apply_properties,
-    create_actors,
-    describe,
-    parse_properties,
-    parse_scene,
-    parse_value,
-    read_scene,
-)
-from sim3d_actor.scene.plans import ENTRY_KEYS
+from scenes import actors_in, actors_of, describe, empty_scene
 
 from sim3d_actor import Actor, Sim3dError, limits
+from sim3d_actor.actors.building import apply_entry
+from sim3d_actor.actors.plans import entry_keys
 from sim3d_actor.driving.scenario import DrivingScenario
 from sim3d_actor.formats.keys import match_key
-from sim3d_actor.scene.scene import Scene
-from sim3d_actor.spatial.coordinates import NAMES, system_index
+from sim3d_actor.formats.yaml_parser import parse_yaml
+from sim3d_actor.scene.kinds import Kind
+from sim3d_actor.spatial.coordinates import NAMES
 
 pytestmark = pytest.mark.filterwarnings("ignore::sim3d_actor.Sim3dWarning")
 
@@ -39,12 +33,12 @@ actors:
 TRIANGLE = {"vertices": [[0, 0, 0], [1, 0, 0], [0, 1, 1]], "faces": [[0, 1, 2]]}
 
 
-def actors_of(text, scene=None):
-    return parse_scene(text, "scene.yaml").add_to(scene or Scene())
+def apply_properties(actor, entry):
+    apply_entry(actor.entity, entry)
 
 
 def change(actor, text):
-    apply_properties(actor, parse_properties(text, "properties"))
+    apply_properties(actor, parse_yaml(text, "properties"))
 
 
 @pytest.mark.parametrize(
@@ -76,7 +70,7 @@ def change(actor, text):
 )
 def test_a_file_as_people_write_it_equals_the_clean_one(tmp_path, content):
     (path := tmp_path / "my scene.YAML").write_bytes(content)
-    [actor] = read_scene(path).add_to(Scene())
+    [actor] = actors_in(path)
     expected = Actor("球", coordinate_system="SAE", translation=[0.001, 0, 2], hit_event_enabled=True)
     expected.create_shape("sphere", 0.5).set(shadows=False, texture_transform={"angle": 1})
     assert describe(actor) == describe(expected)
@@ -90,15 +84,10 @@ def test_a_name_stays_the_text_that_was_typed(name):
         f"actors:\n- name: {name}\n- parent: {name}\n  shape:\n    type: text\n    text: {name}"
     )
     assert (first.name, second.parent, second.shape.options["text"]) == (name, first, name)
-    assert parse_value(name, "name") == name
 
 
 def test_one_value_is_read_as_in_a_file():
-    assert (parse_value("[1e-3, 2]"), parse_value("no"), parse_value("no", "physics")) == (
-        [0.001, 2],
-        "no",
-        False,
-    )
+    assert (parse_yaml("[1e-3, 2]", "value"), parse_yaml("no", "value")) == ([0.001, 2], "no")
 
 
 @pytest.mark.parametrize(
@@ -132,7 +121,7 @@ def test_matlab_spellings_match(key, name):
     ],
 )
 def test_an_error_gives_file_and_line_and_adds_nothing(line, message):
-    scene = Scene()
+    scene = empty_scene()
     with pytest.raises(Sim3dError, match=f"^scene.yaml:4: {message}"):
         actors_of(f"actors:\n- {{name: first}}\n- mass: 1\n  {line}\n  name: a", scene)
     assert not scene.by_name
@@ -170,7 +159,7 @@ def test_a_bad_top_level_says_why(text, message):
 )
 def test_an_error_repeats_nothing_of_a_file_that_is_no_scene(tmp_path, content):
     (path := tmp_path / "private.yaml").write_bytes(content)
-    for read in (read_scene, Actor().load):
+    for read in (actors_in, Actor().load):
         with pytest.raises(Sim3dError, match=r"private\.yaml") as caught:
             read(path)
         assert "hush" not in str(caught.value)
@@ -216,7 +205,7 @@ def test_input_past_a_limit_is_refused(text, what):
 
 
 def test_a_parent_is_an_earlier_entry_before_it_is_an_actor_of_the_scene():
-    scene = Scene()
+    scene = empty_scene()
     cart, table = actors_of("actors: [{name: cart}, {name: table, translation: [0, 0, 1]}]", scene)
     new_cart, load, cup = actors_of(
         "actors: [{name: cart}, {parent: cart}, {parent: table, translation: [1, 0, 0]}]", scene
@@ -227,19 +216,22 @@ def test_a_parent_is_an_earlier_entry_before_it_is_an_actor_of_the_scene():
 
 def test_numbers_are_in_the_worlds_system_unless_an_entry_has_its_own():
     text = "actors: [{rotation: [0, 0, 90]}, {rotation: [0, 0, 90], coordinate_system: ROS}]"
-    plain, own = actors_of(text, Scene(system=system_index("ISO8855")))
+    plain, own = actors_of(text, empty_scene("ISO8855"))
     plain.coordinate_system = "ROS"
     assert (plain.rotation[2], own.rotation[2]) == pytest.approx((math.pi / 2, 90))
 
 
 def test_a_file_can_be_added_twice_and_hands_on_its_scenario():
-    file, scene = parse_scene("actors: [{name: a}]\nscenario: {stop_time: 3}", "text"), Scene()
-    assert [file.add_to(scene)[0].name for _ in range(2)] == ["a", "a_1"]
-    assert file.scenario == {"stop_time": 3}
+    scene = empty_scene()
+    text = "actors: [{name: a}]\nscenario: {stop_time: 3}"
+    assert [actors_of(text, scene)[0].name for _ in range(2)] == ["a", "a_1"]
+    assert [state.stop_time for state in scene.behaviours] == [3, 3]
 
 
 def test_entries_may_be_plain_mappings():
-    a, b = create_actors(Scene(), [{"name": "a", "translation": [1, 0, 0]}, {"parent": "a", "shape": "box"}])
+    a = Actor()
+    apply_properties(a, {"translation": [1, 0, 0], "children": [{"shape": "box"}]})
+    [b] = a.children
     assert (b.parent, b.bounds[0, 0]) == (a, 0.5)
 
 
@@ -340,7 +332,7 @@ values = st.recursive(
 
 
 def refused_or_built(text):
-    scene = Scene()
+    scene = empty_scene()
     try:
         actors = actors_of(text, scene)
     except Sim3dError as error:
@@ -351,7 +343,9 @@ def refused_or_built(text):
 
 
 @settings(max_examples=300)
-@given(st.sampled_from(list(ENTRY_KEYS)) | st.sampled_from(["shape", "file", "user_data"]), values)
+@given(
+    st.sampled_from(list(entry_keys(Kind.ACTOR))) | st.sampled_from(["shape", "file", "user_data"]), values
+)
 def test_any_value_is_taken_or_refused(key, value):
     refused_or_built(
         json.dumps({"actors": [{key: value}]}).replace("NaN", ".nan").replace("Infinity", ".inf")

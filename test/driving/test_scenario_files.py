@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from PIL import Image
-from sim3d_actor.driving.description import build_scenario
 
 from sim3d_actor.driving import DrivingScenario, LaneMarking, LaneSpec
+from sim3d_actor.driving.scenario_file import build_scenario
 from sim3d_actor.errors import Sim3dError
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -87,7 +87,9 @@ def test_a_file_can_describe_everything(tmp_path):
 
 
 def test_a_plain_mapping_works_too():
-    scenario = build_scenario({"roads": [{"centers": [(0, 0), (9, 0)]}], "barriers": [{"road": 1}]})
+    scenario = build_scenario(
+        DrivingScenario, {"roads": [{"centers": [(0, 0), (9, 0)]}], "barriers": [{"road": 1}]}
+    )
     assert len(scenario.actor_poses()) == 2
 
 

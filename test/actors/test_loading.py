@@ -3,11 +3,11 @@ import math
 import numpy as np
 import pytest
 import trimesh
-from sim3d_actor.scene.description import apply_properties, describe, read_scene
+from scenes import actors_in, describe, empty_scene, put
 
 from sim3d_actor import Actor, Sim3dError
-from sim3d_actor.scene.scene import Scene
-from sim3d_actor.spatial.coordinates import NAMES, system_index
+from sim3d_actor.actors.building import apply_entry
+from sim3d_actor.spatial.coordinates import NAMES
 
 ARM = """<robot name="arm">
   <link name="base">
@@ -30,13 +30,12 @@ def folder(tmp_path):
 
 
 def in_scene(system="ROS", **properties):
-    Scene(system=system_index(system)).add(actor := Actor(**properties))
-    return actor
+    return put(empty_scene(system), Actor(**properties))
 
 
 def scene_of(folder, text):
     (folder / "scene.yaml").write_text(text)
-    return read_scene(folder / "scene.yaml").add_to(Scene())
+    return actors_in(folder / "scene.yaml")
 
 
 def test_a_model_leaves_name_and_pose_alone(folder):
@@ -50,7 +49,7 @@ def test_a_model_leaves_name_and_pose_alone(folder):
 def test_a_model_stands_alike_in_every_world(folder, system, added_first):
     arm = (in_scene(system) if added_first else Actor()).load(folder / "arm.URDF")
     if not added_first:
-        Scene(system=system_index(system)).add(arm)
+        put(empty_scene(system), arm)
     arm.coordinate_system = "ROS"
     hand = arm.branch()[-1]
     assert (hand.name, hand.rotation[2]) == ("left_hand", pytest.approx(math.pi / 2))
@@ -93,7 +92,8 @@ def test_an_entrys_properties_win_over_its_file(folder):
 
 def test_a_file_is_found_in_a_package(folder, monkeypatch):
     monkeypatch.setenv("ROS_PACKAGE_PATH", str(folder.parent))
-    apply_properties(actor := Actor("mine"), {"file": "package://my models/block.stl"})
+    actor = Actor("mine")
+    apply_entry(actor.entity, {"file": "package://my models/block.stl"})
     assert (actor.name, len(actor.faces)) == ("mine", 12)
 
 
@@ -116,7 +116,7 @@ def test_a_failed_load_changes_nothing(tmp_path, text, message):
     before = describe(actor)
     with pytest.raises(Sim3dError, match=rf"bad\.yaml:\d: .*{message}"):
         actor.load(tmp_path / "bad.yaml")
-    assert (describe(actor), list(actor._scene.by_name)) == (before, [actor.name])
+    assert (describe(actor), list(actor.entity.home.by_name)) == (before, [actor.name])
 
 
 def test_pickled_arrays_are_not_read(tmp_path):

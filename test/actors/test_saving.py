@@ -10,15 +10,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from PIL import Image
+from scenes import actors_in, empty_scene
 from scipy.io import loadmat, savemat
-from sim3d_actor.scene.description import read_scene
-from sim3d_actor.scene.fields import Choice, Flag, Integer, Number
-from sim3d_actor.scene.properties import PROPERTIES, state_properties
 
 from sim3d_actor import Actor, Sim3dError
+from sim3d_actor.actors.describing import state_properties
+from sim3d_actor.actors.properties import PROPERTIES
+from sim3d_actor.actors.property_types import Choice, Flag, Integer, Number
 from sim3d_actor.geometry.texture import Texture
-from sim3d_actor.scene.scene import Scene
-from sim3d_actor.spatial.coordinates import NAMES, system_index
+from sim3d_actor.spatial.coordinates import NAMES
 
 pytestmark = pytest.mark.filterwarnings("ignore::sim3d_actor.Sim3dWarning")
 both_formats = pytest.mark.parametrize("suffix", [".yaml", ".mat"])
@@ -56,8 +56,8 @@ def same(a, b):
 def assert_same_tree(loaded, original):
     for copy, actor in zip(loaded.branch(), original.branch(), strict=True):
         assert [child.name for child in copy.children] == [child.name for child in actor.children]
-        for field in state_properties():
-            got, wanted = getattr(copy, field.name), getattr(actor, field.name)
+        for field in state_properties(actor.entity):
+            got, wanted = copy.get(field.name), actor.get(field.name)
             if isinstance(field, Number) and actor.coordinate_system == "ISO8855":  # degrees round
                 np.testing.assert_allclose(got, wanted, rtol=1e-15, atol=1e-300, err_msg=field.name)
             else:
@@ -162,7 +162,7 @@ def test_a_chain_of_1000_comes_back(tmp_path, suffix):
 @pytest.mark.parametrize("system", NAMES)
 def test_saved_yaml_is_a_scene_that_lands_alike_in_any_world(tmp_path, system):
     example().save(tmp_path / "cart.yaml")
-    [cart] = read_scene(tmp_path / "cart.yaml").add_to(Scene(system=system_index(system)))
+    [cart] = actors_in(tmp_path / "cart.yaml", empty_scene(system))
     assert_same_tree(cart, example())
     assert yaml.safe_load((tmp_path / "cart.yaml").read_text())["version"] == 1
 

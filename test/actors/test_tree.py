@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
-from sim3d_actor.scene.transforms import get_transform, set_transform
 
 from sim3d_actor import Actor, Sim3dError
+from sim3d_actor.actors.transforms import get_transform, set_transform
 
 
 def random_tree(seed, count=12, uniform=True):

@@ -27,7 +27,7 @@ def test_defaults():
         ("translation", [0, np.nan, 0], "translation .*NaN"),
         ("translation", [1, 2], "translation must be 3 numbers"),
         ("translation", [[1], [2, 3]], "translation must be 3 numbers"),
-        ("physics", "yes", "physics must be true or false"),
+        ("physics", "maybe", "physics must be true or false"),
         ("mobility", "fixed", "movable, static"),
         ("label", 1.5, "whole number"),
         ("id", 3, "id is read-only"),
