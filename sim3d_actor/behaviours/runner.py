@@ -74,9 +74,9 @@ class Runner:
 
     def begin_step(self) -> None:
         """Let the behaviours act, and move all that physics does not."""
-        self._step = Step(self.scene.time, self.time_at(self.steps + 1))
-        for behaviour in self._hosts:
-            behaviour.before_step(self._step)
+        for behaviour in self._hosts:  # one may reset the clock
+            behaviour.before_step(self._next_step())
+        self._step = self._next_step()
         for behaviour in [*self.scene.behaviours, *self._built_in]:
             behaviour.before_step(self._step)
         self.scene.events.clear()
@@ -102,10 +102,11 @@ class Runner:
             if events:
                 self._call_back(events)
         finally:
-            if self._clicks:
-                events = [*self._take_clicks(), *events]
-            for behaviour in [*self._built_in, *self.scene.behaviours, *self._hosts]:
-                behaviour.after_step(self._step, events)
+            if self._step.end:  # or else a reset has undone the step
+                if self._clicks:
+                    events = [*self._take_clicks(), *events]
+                for behaviour in [*self._built_in, *self.scene.behaviours, *self._hosts]:
+                    behaviour.after_step(self._step, events)
 
     def pause(self) -> None:
         """Let the behaviours act while no time passes."""
@@ -122,6 +123,7 @@ class Runner:
         """Go back to time 0, with no event under way. The caller has put the scene's rows back."""
         self._counted_from = 0.0
         self.set_steps(0)
+        self._step = Step(0.0, 0.0)
         self.is_open = False
         self.scene.events.clear()
         self.tracker.clear()
@@ -129,6 +131,9 @@ class Runner:
         self._events = []
         for behaviour in [*self._built_in, *self.scene.behaviours, *self._hosts]:
             behaviour.reset()
+
+    def _next_step(self) -> Step:
+        return Step(self.scene.time, self.time_at(self.steps + 1))
 
     def _take_clicks(self) -> list[Event]:
         clicks = self._clicks

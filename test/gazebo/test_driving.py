@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import engine_of
+from helpers import ball, box, engine_of, poses_in_gazebo
 from pytest import approx
 
 import sim3d_actor as sim3d
@@ -195,3 +195,34 @@ def test_a_failed_batch_leaves_size_and_trajectory_as_they_were(world, scenario)
         car.friction = 7
     world.run(0.2)
     assert (car.length, *car.position) == approx((4.7, 2, 0, 0))
+
+
+def test_a_hit_callback_that_resets_leaves_the_world_exactly_at_its_start(world, scenario):
+    car = scenario.vehicle(velocity=[10, 0, 0], hit_event_enabled=True)
+    scenario.vehicle(position=[5.5, 0, 0])
+    start = world.get_transform(car)
+    hits = []
+    car.on_hit = lambda event: (hits.append(event), world.reset())
+    for _ in range(10):
+        if not hits:
+            world.step()
+    assert (len(hits), world.time) == (1, 0)
+    assert np.array(world.get_transform(car)) == approx(np.array(start))
+
+
+@pytest.mark.parametrize("physics", [False, True])
+def test_a_scenario_that_is_removed_leaves_gazebo_and_ends_its_overlaps(world, scenario, physics):
+    car = scenario.vehicle(physics=physics, overlap_event_enabled=True, hit_event_enabled=True)
+    gate = box(world, [1, 0, 1], name="gate", collisions=False, overlap_event_enabled=True)
+    ball(world, [1, 0, 1.7], name="ball")
+    log = []
+    gate.on_begin_overlap = gate.on_end_overlap = log.append
+    world.step(5)
+    world.remove(scenario)
+    world.step(2)
+    assert [(event.other_id, event.begin) for event in log] == [(car.id, True), (car.id, False)]
+    names = {name.split("::")[0] for name in poses_in_gazebo(meanwhile=world.sync)}
+    assert {name for name in names if not name.startswith("collision")} == {"ground", "gate", "ball"}
+    world.reset()
+    world.step()
+    assert car in world and log[-1].begin

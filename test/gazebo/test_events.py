@@ -6,6 +6,7 @@ from helpers import G, add, ball, box, record
 from pytest import approx
 
 import sim3d_actor as sim3d
+from sim3d_actor.driving import DrivingScenario
 
 TRIGGER = {"collisions": False, "overlap_event_enabled": True}
 FLAGS = list(itertools.product([False, True], repeat=4))
@@ -238,3 +239,12 @@ def test_a_click_goes_to_the_nearest_visible_actor(world):
     assert [event.actor for event in log] == [near, far, near]
     with pytest.raises(sim3d.Sim3dError, match="direction"):
         world.click([0, 0, 0], [0, 0, 0])
+
+
+def test_a_wall_that_is_named_ground_is_hit_like_any_other():
+    with sim3d.World(ground=False) as world:
+        box(world, [5, 0, 0.5], name="ground")
+        car = world.add(DrivingScenario()).vehicle(velocity=[10, 0, 0], hit_event_enabled=True)
+        log = record(car)
+        world.run(0.2)
+        assert [event.other_name for event in log] == ["ground"]

@@ -121,3 +121,32 @@ def test_a_step_callback_that_raises_or_steps_loses_no_time(world):
     world.on_step = None
     world.step(2)
     assert world.time == 0.04
+
+
+def test_the_start_is_fixed_by_the_first_step_ever_run_until_it_is_marked_anew(world):
+    falling = ball(world, [0, 0, 50], name="falling")
+    for _ in range(3):
+        world.step()
+        world.reset()
+        assert world.actors.name.tolist() == ["ground", "falling"]
+        box(world, [5, 0, 0], name="late")
+    world.run(0.5)
+    height, speed = falling.translation[2], falling.linear_velocity[2]
+    world.mark_start()
+    world.run(0.5)
+    ends_at = falling.translation[2]
+    world.reset()
+    assert world.actors.name.tolist() == ["ground", "falling", "late"]
+    assert (world.time, falling.translation[2], falling.linear_velocity[2]) == (0, height, speed)
+    world.run(0.5)
+    assert falling.translation[2] == approx(ends_at)
+
+
+def test_a_step_callback_may_reset_the_world(world):
+    cart = world.add(sim3d.Actor(linear_velocity=[1, 0, 0]))
+    world.step(5)
+    world.on_step = lambda world: world.time > 0.09 and world.reset()
+    world.step()
+    assert (world.time, cart.translation[0]) == approx((0.02, 0.02))
+    world.step(2)
+    assert (world.time, cart.translation[0]) == approx((0.06, 0.06))
