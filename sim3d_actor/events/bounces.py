@@ -34,7 +34,7 @@ def find_bounces(
     for contact in contacts:
         if contact.began and contact.time > start + 1e-9:
             for side in contact.first, contact.second:
-                if not side.removed and may_bounce[side.row]:
+                if side.scene is motion.scene and may_bounce[side.row]:
                     seconds_by_body.setdefault(int(roles.root[side.row]), contact.time - start)
 
     bodies = np.array(list(seconds_by_body), dtype=int)

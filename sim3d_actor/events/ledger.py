@@ -56,7 +56,7 @@ class Ledger:
 
     def _is_gentle(self, contact: Encounter, handed_over: set[Entity]) -> bool:
         table = self._scene.table
-        sides = [side for side in (contact.first, contact.second) if not side.removed]
+        sides = [side for side in (contact.first, contact.second) if side.scene is self._scene]
         masses = [table.mass[side.row] for side in sides if table.physics[side.row] or side in handed_over]
         return bool(masses) and contact.impulse < _GENTLE * min(masses)
 
