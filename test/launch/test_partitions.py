@@ -8,9 +8,9 @@ from xml.etree import ElementTree
 
 import pytest
 import yaml
-from sim3d_actor.gazebo.partition import Reservation, current_partition
 
 from sim3d_actor import Sim3dError
+from sim3d_actor.gazebo.server.partition import Reservation, current_partition
 
 ROOT = Path(__file__).parents[2]
 

@@ -11,12 +11,12 @@ import pytest
 from geometry_msgs.msg import Point, Vector3
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from sim3d_actor.scene.properties import PROPERTIES
 
 from sim3d_actor import Sim3dError, msg
+from sim3d_actor.actors.properties import PROPERTIES
 from sim3d_actor.geometry.built_in.catalog import KINDS, option_names
 from sim3d_actor.ros.process import running_node
-from sim3d_actor.ros.services import SERVICE_TYPES, service_name
+from sim3d_actor.ros.services.table import ACTOR_SERVICES
 from sim3d_actor.spatial.coordinates import NAMES
 
 SCENE = """version: 1
@@ -114,9 +114,9 @@ def fields(message):
     return chosen.flatmap(lambda more: st.fixed_dictionaries({n: strategies[n] for n in usual + more}))
 
 
-WRITERS = [kind for kind in SERVICE_TYPES if kind.__name__.startswith(("Create", "Set"))]
-REQUEST = one(*WRITERS * 3, *SERVICE_TYPES).flatmap(
-    lambda kind: st.tuples(st.just(service_name(kind)), fields(kind.Request))
+WRITERS = [name for name in ACTOR_SERVICES if name.startswith(("create", "set"))]
+REQUEST = one(*WRITERS * 3, *ACTOR_SERVICES).flatmap(
+    lambda name: st.tuples(st.just(name), fields(ACTOR_SERVICES[name].type.Request))
 )
 
 

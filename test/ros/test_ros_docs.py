@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from sim3d_actor.ros.client import SERVICES
+from sim3d_actor.ros.services.table import SERVICE_TYPES
 from sim3d_actor.ros.settings import Settings
 
 ROOT = Path(__file__).parents[2]
@@ -63,12 +63,12 @@ def test_every_service_call_succeeds(page, start_sim3d):
     node = start_sim3d(*scenes[:1])
     for name, type_name, *text in commands(page, CALL):
         service, kind = name.removeprefix("/sim3d/"), interface(type_name, "srv")
-        assert SERVICES[service] is kind
+        assert SERVICE_TYPES[service] is kind
         node.call(service, **converted(kind.Request, yaml.safe_load(text[0]) if text else {}))
 
 
 def test_the_reference_has_every_service_and_parameter():
-    assert {words[0] for words in commands(REFERENCE, CALL)} == {f"/sim3d/{name}" for name in SERVICES}
+    assert {words[0] for words in commands(REFERENCE, CALL)} == {f"/sim3d/{name}" for name in SERVICE_TYPES}
     for entry in fields(Settings):
         live, doc = "yes" if entry.metadata["live"] else "no", entry.metadata["doc"]
         assert f"| `{entry.name}` | `{json.dumps(entry.default)}` | {live} | {doc} |" in REFERENCE.read_text()

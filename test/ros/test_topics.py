@@ -8,9 +8,10 @@ from rclpy.serialization import deserialize_message
 from rosgraph_msgs.msg import Clock
 from scipy.spatial.transform import Rotation
 from sim3d_actor.msg import States
-from sim3d_actor.ros.frames import PackedTransforms
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
+
+from sim3d_actor.ros.publishers.tf_messages import PackedTransforms
 
 
 @given(
