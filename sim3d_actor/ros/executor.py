@@ -7,6 +7,7 @@ wait set of their own here, and rclpy does the rest: timers, actions and clients
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -16,6 +17,7 @@ from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 from rclpy.service import Service
 from rclpy.subscription import Subscription
+from rclpy.task import Task
 
 _BURST = 100  # messages taken from one subscription before the others get a turn
 _POLL = 0.002  # s between looks at timers and actions, while the node has any
@@ -33,19 +35,20 @@ class Executor(SingleThreadedExecutor):
     def __init__(self, node: Node) -> None:
         self._wait_set: Any = None
         self._is_outdated = True
+        self._open_tasks: list[Task] = []
         super().__init__(context=node.context)
         self._node = node
         self.add_node(node)
 
     def serve(self, seconds: float) -> bool:
         """Wait at most `seconds` for something to do, do it, and tell if a message or request came."""
-        if self._is_outdated:
-            self._take_stock()
-        if not self._has_other_work:
+        self._take_stock()
+        if not (self._has_other_work or self._open_tasks):
             return self._serve_messages(seconds)
         deadline = time.monotonic() + seconds
         while True:
             self._serve_the_rest()
+            self._take_stock()  # a callback may have destroyed a service
             remaining = deadline - time.monotonic()
             if self._serve_messages(min(remaining, _POLL)):
                 return True
@@ -53,9 +56,15 @@ class Executor(SingleThreadedExecutor):
                 return False
 
     def wake(self) -> None:
-        """Note that the node has a new entity or task. rclpy calls it."""
+        """Note that the node has gained or lost an entity. rclpy calls it."""
         self._is_outdated = True
         super().wake()
+
+    def create_task(self, callback: Callable[..., Any], *args: Any, **kwargs: Any) -> Task:
+        """Run a function or a coroutine while serving."""
+        task = super().create_task(callback, *args, **kwargs)
+        self._open_tasks.append(task)
+        return task
 
     def can_execute(self, entity: Any) -> bool:
         """Keep rclpy to what our own wait set does not serve."""
@@ -68,6 +77,8 @@ class Executor(SingleThreadedExecutor):
         self.shutdown(timeout_sec=0)
 
     def _take_stock(self) -> None:
+        if not self._is_outdated:
+            return
         node = self._node
         self._is_outdated = False
         self._drop_wait_set()
@@ -83,7 +94,7 @@ class Executor(SingleThreadedExecutor):
             partial(self._wait_set.add_subscription, each.handle) for each in self._subscriptions.values()
         ]
         actions = [each for each in node.waitables if not isinstance(each, EventHandler)]
-        self._has_other_work = bool([*node.timers, *node.clients, *actions])
+        self._has_other_work = bool([*node.timers, *node.clients, *node.guards, *actions])
 
     def _drop_wait_set(self) -> None:
         if self._wait_set is not None:
@@ -105,17 +116,15 @@ class Executor(SingleThreadedExecutor):
         return bool(subscriptions or services)
 
     def _serve_the_rest(self) -> None:
-        for _ in range(_BURST):
-            try:
+        """Give one turn to all that is ready. A task that awaits something goes on in a later turn."""
+        with suppress(TimeoutException):  # how rclpy ends a round
+            while True:
                 task, _, _ = self.wait_for_ready_callbacks(timeout_sec=0)
-            except TimeoutException:
-                return
-            task()
-            if not task.done():  # it awaits something that only a later step can bring
-                return
-            error = task.exception()
-            if error:
-                raise error
+                task()
+                error = task.exception()
+                if error:
+                    raise error
+        self._open_tasks = [task for task in self._open_tasks if not (task.done() or task.cancelled())]
 
 
 def _take_messages(subscription: Any) -> None:
