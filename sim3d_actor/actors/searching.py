@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from sim3d_actor.actors.lookup import read_property
-from sim3d_actor.actors.property_types import Choice, Flag, Number
+from sim3d_actor.actors.property_types import Choice, Flag, InSystem, Number
 from sim3d_actor.errors import Sim3dError
 from sim3d_actor.scene.scene import Scene
 from sim3d_actor.validation.choices import choice
@@ -21,7 +21,8 @@ def matching(scene: Scene, rows: np.ndarray, name: str, value: object, match: st
         search = _searcher(str(value), match)
         return [bool(search(str(getattr(item, "name", item)))) for item in items]
     if isinstance(field, Number):
-        wanted = field.parse(value, None)
+        parsed = field.parse(value, None)
+        wanted = parsed.values if isinstance(parsed, InSystem) else parsed
         return [item is not None and np.allclose(item, wanted, rtol=1e-12, atol=1e-12) for item in items]
     if isinstance(field, Flag):
         return (items == field.parse(value, None)).tolist()

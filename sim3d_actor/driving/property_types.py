@@ -26,6 +26,7 @@ from sim3d_actor.formats.section import Section
 from sim3d_actor.geometry.mesh import Mesh
 from sim3d_actor.geometry.shape import Shape
 from sim3d_actor.scene import trips
+from sim3d_actor.scene.kinds import Kind
 from sim3d_actor.scene.scene import Entity, Scene
 from sim3d_actor.scene.velocities import world_velocities
 from sim3d_actor.spatial.angles import wrapped_degrees
@@ -56,6 +57,12 @@ class ClassId(_Alias, Integer):
 
     dtype: Any = None
     target = "label"
+
+    def read(self, scene: Scene, rows: np.ndarray) -> np.ndarray:
+        """Return None for what is no driving actor, such as a wheel, which only shares its car's label."""
+        labels = super().read(scene, rows)
+        is_driving = (scene.table.kind[rows] & Kind.DRIVING) != 0
+        return labels if is_driving.all() else np.where(is_driving, labels.astype(object), np.array(None))
 
 
 class PlotColor(_Alias, Color):
