@@ -4,7 +4,7 @@ import dataclasses
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -83,9 +83,11 @@ class Settings(Object[T]):
         self._fields = [field.name for field in dataclasses.fields(default)]
         self.allowed = f"a mapping with any of {', '.join(self._fields)}"
 
-    def __get__(self, holder: Any, owner: type) -> Any:
-        value = super().__get__(holder, owner)
-        return LiveSettings(holder, self.name) if dataclasses.is_dataclass(value) else value
+    if not TYPE_CHECKING:  # to a user, the live view is the dataclass
+
+        def __get__(self, holder: Any, owner: type) -> Any:
+            value = super().__get__(holder, owner)
+            return LiveSettings(holder, self.name) if dataclasses.is_dataclass(value) else value
 
     def convert(self, value: object) -> Mapping[str, Any]:
         """Return the fields to change."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from enum import StrEnum
 from operator import attrgetter
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from sim3d_actor.actors.property_types import Derived, Object, boxed
 from sim3d_actor.errors import Sim3dError
 from sim3d_actor.formats.section import Section
 from sim3d_actor.scene.scene import Entity, Scene
+
+T = TypeVar("T")
 
 
 class EventKind(StrEnum):
@@ -53,7 +55,7 @@ def happened(kind: EventKind, doc: str) -> Derived[bool]:
     return Derived(read, doc)
 
 
-def of_event(kind: EventKind, path: str, doc: str, unit: str = "") -> Derived[Any]:
+def of_event(kind: EventKind, path: str, of_type: type[T], doc: str, unit: str = "") -> Derived[T | None]:
     """Declare one field, such as `actor.id`, of the last event of a kind. It is None if there was none."""
     field_of = attrgetter(path)
 

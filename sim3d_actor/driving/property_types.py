@@ -1,7 +1,7 @@
 """The kinds of property that driving actors add. Each writes ordinary ones, or the design."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -34,11 +34,12 @@ from sim3d_actor.spatial.coordinates import system_index
 from sim3d_actor.validation.choices import choice
 from sim3d_actor.validation.numbers import check_numbers, numbers
 
+T = TypeVar("T")
 ISO8855 = system_index("ISO8855")
 _ANGLES = ("roll", "pitch", "yaw")
 
 
-class _Alias(Property[Any]):
+class _Alias(Property[T]):
     """Another name for an ordinary property."""
 
     dtype: Any = None
@@ -52,7 +53,7 @@ class _Alias(Property[Any]):
         return {self.target: values[self.name]}
 
 
-class ClassId(_Alias, Integer):
+class ClassId(_Alias[int], Integer):
     """The segmentation label."""
 
     dtype: Any = None
@@ -65,13 +66,13 @@ class ClassId(_Alias, Integer):
         return labels if is_driving.all() else np.where(is_driving, labels.astype(object), np.array(None))
 
 
-class PlotColor(_Alias, Color):
+class PlotColor(_Alias[np.ndarray], Color):
     """The colour."""
 
     target = "color"
 
 
-class Position(_Alias, Number[np.ndarray]):
+class Position(_Alias[np.ndarray], Number[np.ndarray]):
     """The translation, always in ISO 8855 axes."""
 
     shape = (3,)
@@ -132,7 +133,7 @@ class _DesignProperty(Object[Design]):
 DESIGN = _DesignProperty(None, "The measures of a driving actor.", name="design")
 
 
-class DesignValue(Object[Any]):
+class DesignValue(Object[T]):
     """One value of the design."""
 
     dtype = None
@@ -159,7 +160,7 @@ class DesignValue(Object[Any]):
         return getattr(entity.home.table.design[entity.row], self.name)
 
 
-class Measure(DesignValue):
+class Measure(DesignValue[float]):
     """A length in metres."""
 
     def __init__(self, doc: str, low: float = -limits.MAGNITUDE, *, is_state: bool = True) -> None:
@@ -176,7 +177,7 @@ class Measure(DesignValue):
         return values if None in values.tolist() else values.astype(float)
 
 
-class Times(DesignValue):
+class Times(DesignValue[float | np.ndarray]):
     """One time in seconds, or several in ascending order. `latest` may be infinite."""
 
     def __init__(self, doc: str, latest: float) -> None:
@@ -197,7 +198,7 @@ class Times(DesignValue):
         return never_as_infinity(entry[self.name])
 
 
-class RadarValues(DesignValue):
+class RadarValues(DesignValue[np.ndarray]):
     """The radar pattern or, given a `reach` in degrees, the angles of its rows or columns."""
 
     def __init__(self, doc: str, reach: float | None = None) -> None:
@@ -226,7 +227,7 @@ class RadarValues(DesignValue):
         return stored.item() if self._reach is None and stored.size == 1 else stored.tolist()
 
 
-class BodyMesh(DesignValue):
+class BodyMesh(DesignValue[Mesh]):
     """The mesh that is stretched to the actor's size."""
 
     def parse(self, value: object, count: int | None) -> np.ndarray:
