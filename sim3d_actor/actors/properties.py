@@ -34,7 +34,6 @@ from sim3d_actor.spatial import coordinates
 LINEAR, EXTENT, ANGULAR, TORQUE = coordinates.Quantity
 VISUAL, BODY, SURFACE, FRAME = Change
 HIT, BEGIN_OVERLAP, END_OVERLAP, CLICK = EventKind
-Point = tuple[float, float, float]
 ZERO = (0.0, 0.0, 0.0)
 POSITIVE = (1e-6, limits.MAGNITUDE)
 
@@ -110,7 +109,7 @@ class Properties:
     hit_self_id = of_event(HIT, "actor.id", int, "The id of the actor that was hit.")
     hit_other_id = of_event(HIT, "other_id", int, "The id of what hit it.")
     hit_other_actor_name = of_event(HIT, "other_name", str, "The name of what hit it.")
-    hit_location = of_event(HIT, "location", Point, "Where, in the world.", "m")
+    hit_location = of_event(HIT, "location", tuple[float, float, float], "Where, in the world.", "m")
     begin_overlap_event = happened(BEGIN_OVERLAP, "Whether an overlap began in the step just run.")
     begin_overlap_self_id = of_event(BEGIN_OVERLAP, "actor.id", int, "The id of the actor that was entered.")
     begin_overlap_other_id = of_event(BEGIN_OVERLAP, "other_id", int, "The id of what entered.")
@@ -122,7 +121,7 @@ class Properties:
     click_event = happened(CLICK, "Whether it was clicked in or since the step just run.")
     click_actor_id = of_event(CLICK, "actor.id", int, "The id of the clicked actor.")
     click_actor_name = of_event(CLICK, "actor.name", str, "Its name.")
-    click_location = of_event(CLICK, "location", Point, "Where, in the world.", "m")
+    click_location = of_event(CLICK, "location", tuple[float, float, float], "Where, in the world.", "m")
 
     followed_trajectory = TrajectoryProperty(None, "What it follows, from the moment at which this is set. None lets go. As an attribute, it is `followed_trajectory`.", name="trajectory")
     parent = Parent(None, "Changing it within a world moves nothing. A pose that is set along with it is relative to it.", change=BODY | FRAME)

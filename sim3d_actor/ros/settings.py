@@ -15,9 +15,7 @@ from sim3d_actor.ros.context import open_node
 from sim3d_actor.spatial.coordinates import ALIASES
 from sim3d_actor.validation.numbers import positive_number
 
-NODE_NAME = "sim3d"
 PARTITION_PARAMETER = "gz_partition"
-ARGUMENTS_VARIABLE = "SIM3D_ROS_ARGS"  # `gz sim` takes no ROS arguments, so they are passed here
 
 
 def _setting(default: Any, doc: str, live: bool = False) -> Any:
