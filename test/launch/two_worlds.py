@@ -9,8 +9,15 @@ from rosgraph_msgs.msg import Clock
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
+from sim3d_actor.gazebo.backend.bindings import RELEASE
 from sim3d_actor.ros.client import Client
 
+# Harmonic adds none of its default systems to a world that names a plugin.
+SYSTEMS = """
+  <plugin filename="gz-sim-physics-system" name="gz::sim::systems::Physics"/>
+  <plugin filename="gz-sim-user-commands-system" name="gz::sim::systems::UserCommands"/>
+  <plugin filename="gz-sim-scene-broadcaster-system" name="gz::sim::systems::SceneBroadcaster"/>
+"""
 FILES = {
     "ball scene.yaml": """actors:
   - {name: ball, shape: sphere, translation: [0, 0, 1.5], physics: true, hit_event_enabled: true}
@@ -21,7 +28,8 @@ FILES = {
 /**/sim3d:
   ros__parameters: {sample_time: 0.05, scene: overridden.yaml}
 """,
-    "world.sdf": """<sdf version="1.11"><world name="yard">
+    "world.sdf": f"""<sdf version="1.11"><world name="yard">
+  {"" if RELEASE.completes_plugins else SYSTEMS}
   <plugin filename="sim3d-actor-system" name="sim3d::Actors">
     <scene>overridden.yaml</scene>
   </plugin>
