@@ -18,6 +18,7 @@ from sim3d_actor.geometry.mesh import MESH_ARRAYS, Mesh
 from sim3d_actor.scene import tree
 from sim3d_actor.scene.checkpoint import SHARE_HANDLES
 from sim3d_actor.scene.kinds import Kind
+from sim3d_actor.scene.names import check_name
 from sim3d_actor.validation.arrays import read_only
 from sim3d_actor.validation.paths import PathLike
 
@@ -37,11 +38,10 @@ class Actor(Properties, Handle):
         parent: Property[Actor | None]
 
     def __init__(self, name: str | None = None, **properties: object) -> None:
-        self.entity = creation.create()
+        self.entity = creation.create(name=None if name is None else check_name(name))
         self.entity.handle = self
-        values = properties if name is None else {"name": name, **properties}
-        if values:
-            write_one(self.entity, values, is_new=True)
+        if properties:
+            write_one(self.entity, properties, is_new=True)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.entity.name!r}{' (removed)' if self.removed else ''}>"

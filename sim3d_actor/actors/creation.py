@@ -18,7 +18,7 @@ def create(kind: Kind = Kind.ACTOR, name: str | None = None) -> Entity:
     scene = new_scene()
     scene.create(entity, Kind.ACTOR)
     if name is not None:
-        scene.table.is_named[entity.row] = True
+        scene.table.records[entity.row]["is_named"] = True
     if kind is not Kind.ACTOR:
         become(entity, kind)
     return entity

@@ -50,7 +50,12 @@ class ShapeProperty(Object[Shape | None]):
     def write(self, scene: Scene, rows: np.ndarray, parsed: np.ndarray) -> None:
         """Store each shape in ROS axes, with its bounds."""
         table = scene.table
-        refuse_flat_bodies(self.name, boxed([given.shape for given in parsed]), table.physics[rows])
+        shapes = [given.shape for given in parsed]
+        if any(shape and shape.is_flat for shape in shapes):
+            refuse_flat_bodies(self.name, boxed(shapes), table.physics[rows])
+        if len(rows) == 1:
+            self._store(scene, rows, parsed[0], table.coordinate_system.item(rows.item()))
+            return
         alike: dict[tuple[GivenShape, int], list[int]] = {}
         for row, given, system in zip(
             rows.tolist(), parsed, table.coordinate_system[rows].tolist(), strict=True
@@ -89,10 +94,13 @@ class ShapeProperty(Object[Shape | None]):
         if shape is not None and given.is_in_own_axes:
             shape = _in_ros_axes(shape, system)
         Property.write(self, scene, rows, boxed([shape]))
-        table.local_bounds[rows] = 0 if shape is None else shape.bounds
-        table.has_shape[rows] = shape is not None
-        table.mesh_draft[rows] = None
-        note_axes(scene, rows, self.axes_bit, given.is_in_own_axes)
+        for row in rows.tolist():
+            record = table.records[row]
+            record["local_bounds"] = 0 if shape is None else shape.bounds
+            record["has_shape"] = shape is not None
+            record["mesh_draft"] = None
+        if not scene.is_in_gazebo:
+            note_axes(scene, rows, self.axes_bit, given.is_in_own_axes)
 
 
 class MeshArray(Property[np.ndarray | None]):

@@ -11,7 +11,7 @@ import numpy.typing as npt
 
 from sim3d_actor.actors.kind_rules import Handle, handle_of
 from sim3d_actor.actors.lookup import EVERY_KIND, properties_of, read_property
-from sim3d_actor.actors.properties import Properties, new_scene
+from sim3d_actor.actors.properties import PROPERTIES, Properties, new_scene
 from sim3d_actor.actors.property_types import InSystem
 from sim3d_actor.actors.searching import matching
 from sim3d_actor.actors.writing import write
@@ -66,7 +66,7 @@ class Group(Properties, Generic[A]):
         return self.get(name)
 
     def __setattr__(self, name: str, value: object) -> None:
-        if name in properties_of(EVERY_KIND):
+        if name in PROPERTIES or name in properties_of(EVERY_KIND):
             write(*self.locate(), {name: value}, is_group=True)
         else:
             object.__setattr__(self, name, value)

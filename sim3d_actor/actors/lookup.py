@@ -13,10 +13,16 @@ from sim3d_actor.scene.kinds import Kind
 from sim3d_actor.scene.scene import Scene
 
 EVERY_KIND = sum(Kind)
+ORDINARY = int(Kind.ACTOR)
+_SPECIAL_KINDS = int(~(Kind.ACTOR | Kind.GROUND))
 
 
 def kinds_among(scene: Scene, rows: np.ndarray) -> int:
-    """Return the union of the rows' kinds."""
+    """Return the union of the rows' kinds. The ground may count as the ordinary actor that it is like."""
+    if len(rows) == 1:
+        return scene.table.kind.item(rows.item())
+    if len(rows) and not scene.kinds & _SPECIAL_KINDS:
+        return ORDINARY
     return int(np.bitwise_or.reduce(scene.table.kind[rows]))
 
 

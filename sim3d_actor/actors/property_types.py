@@ -323,4 +323,5 @@ def next_axes_bit() -> int:
 def note_axes(scene: Scene, rows: np.ndarray, bit: int, are_own: bool) -> None:
     """Remember whether values were given in the actors' own axes, which a world may yet decide."""
     bits = scene.table.in_own_axes
-    bits[rows] = bits[rows] | bit if are_own else bits[rows] & ~bit
+    index = rows.item() if len(rows) == 1 else rows  # which is several times as fast
+    bits[index] = bits[index] | bit if are_own else bits[index] & ~bit

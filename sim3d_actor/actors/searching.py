@@ -51,6 +51,6 @@ def _equals(item: object, value: object) -> bool:
     """Let a name stand for a parent or a texture, and a kind for a shape."""
     if isinstance(value, str):
         return value in (getattr(item, "name", None), getattr(item, "kind", None)) or str(item) == value
-    if isinstance(item, np.ndarray):
+    if isinstance(item, np.ndarray | np.generic):
         return np.array_equal(item, value)  # type: ignore[arg-type]
     return bool(item == value)

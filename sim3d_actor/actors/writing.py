@@ -9,7 +9,7 @@ import numpy as np
 
 from sim3d_actor.actors import adding
 from sim3d_actor.actors.kind_rules import RULES
-from sim3d_actor.actors.lookup import EVERY_KIND, find_property, kinds_among
+from sim3d_actor.actors.lookup import EVERY_KIND, ORDINARY, find_property, kinds_among
 from sim3d_actor.actors.properties import PROPERTIES, Properties
 from sim3d_actor.actors.property_types import Joint, Property
 from sim3d_actor.errors import RowError, Sim3dError
@@ -145,7 +145,7 @@ def _apply(scene: Scene, rows: np.ndarray, parsed: Parsed, kinds: int) -> None:
     moves = _guarded(scene, rows, _PARENT, adding.reparent_within, parents) if len(parents) else []
     for field in sorted(parsed, key=lambda each: (not each.goes_first(parsed[each]), each.order)):
         _guarded(scene, rows, field, field.write, parsed[field])
-    if kinds != Kind.ACTOR:
+    if kinds != ORDINARY:
         _follow_up(scene, rows, parsed, Kind(kinds))
     for entity, parent in moves:
         try:

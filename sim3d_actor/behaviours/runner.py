@@ -74,9 +74,11 @@ class Runner:
 
     def begin_step(self) -> None:
         """Let the behaviours act, and move all that physics does not."""
-        for behaviour in self._hosts:  # one may reset the clock
-            behaviour.before_step(self._next_step())
         self._step = self._next_step()
+        for behaviour in self._hosts:
+            behaviour.before_step(self._step)
+            if not self._step.end:  # it has reset the clock
+                self._step = self._next_step()
         for behaviour in [*self.scene.behaviours, *self._built_in]:
             behaviour.before_step(self._step)
         self.scene.events.clear()

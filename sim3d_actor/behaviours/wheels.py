@@ -46,7 +46,10 @@ class Wheels:
         if len(self.rows):
             self._set_spin(odometer.take(self.owners) / self._rim)
             self._angles[2, self._steered] = self._steering(curvature)
-            placement.store(self._scene, self.rows, None, self._angles.T)
+            table = self._scene.table
+            placement.scatter(table.angles, self.rows, self._angles.T)
+            placement.scatter(table.quaternion, self.rows, rotations.from_pitch_and_yaw(self._angles[1:].T))
+            self._scene.poses_changed()
 
     def turn_by(self, distance: np.ndarray, curvature: np.ndarray, is_moved: np.ndarray) -> None:
         """Roll the wheels of some vehicles on. Where the curvature is NaN, the steering stays."""

@@ -81,8 +81,10 @@ class Position(_Alias[np.ndarray], Number[np.ndarray]):
 
     def parse(self, value: Any, count: int | None) -> InSystem:
         """Take a row or a column too, as MATLAB does."""
-        is_matrix_of_one = count is None and isinstance(value, np.ndarray | list) and np.size(value) == 3
-        return InSystem(super().parse(np.ravel(value) if is_matrix_of_one else value, count), ISO8855)
+        if count is None:
+            value = check_numbers(self.name, value)
+            value = value.ravel() if value.size == 3 else value
+        return InSystem(super().parse(value, count), ISO8855)
 
     def read(self, scene: Scene, rows: np.ndarray) -> np.ndarray:
         """Return metres."""

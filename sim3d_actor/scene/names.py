@@ -1,6 +1,6 @@
 """Actor names. A name is also a Gazebo model and a TF frame, so no two may clash in either."""
 
-from collections.abc import Container
+from collections.abc import Mapping
 
 from sim3d_actor import limits
 from sim3d_actor.errors import Sim3dError
@@ -28,7 +28,7 @@ def check_name(name: object) -> str:
     return str(name)
 
 
-def free_name(wanted: str, taken: Container[str], last_suffixes: dict[str, int]) -> str:
+def free_name(wanted: str, taken: Mapping[str, object], last_suffixes: dict[str, int]) -> str:
     """Return `wanted`, with a numbered suffix if it or one of its TF aliases is in use."""
     name = wanted
     while _clashes(name, taken):
@@ -39,10 +39,10 @@ def free_name(wanted: str, taken: Container[str], last_suffixes: dict[str, int])
     return name
 
 
-def _clashes(name: str, taken: Container[str]) -> bool:
+def _clashes(name: str, taken: Mapping[str, object]) -> bool:
     if name in taken or name == WORLD_FRAME:
         return True
     stem, _, suffix = name.rpartition("_")
     if suffix in ALIASES and (stem in taken or stem == WORLD_FRAME):
         return True
-    return any(f"{name}_{alias}" in taken for alias in ALIASES)
+    return bool(taken) and not taken.keys().isdisjoint([f"{name}_{alias}" for alias in ALIASES])

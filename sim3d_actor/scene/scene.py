@@ -13,7 +13,7 @@ from sim3d_actor.scene.changes import Change
 from sim3d_actor.scene.kinds import Kind
 from sim3d_actor.scene.names import free_name
 from sim3d_actor.scene.snapshot import PoseSnapshot
-from sim3d_actor.scene.table import Table
+from sim3d_actor.scene.table import Table, packed
 from sim3d_actor.spatial.poses import Forest, Poses, world_bounds
 
 _MOST_NAMES_SEARCHED = 5000  # for the one nearest to a misspelt name
@@ -114,6 +114,7 @@ class Scene:
         self._vacated: list[int] = []
         self._forest: Forest | None = None
         self._has_free_rows: bool | None = None
+        self._kinds: int | None = None
         self._has_held_rows: bool | None = None
         self._world_scale: np.ndarray | None = None
         self._snapshot: PoseSnapshot | None = None
@@ -130,7 +131,8 @@ class Scene:
 
     def is_awaited(self, entity: Entity) -> bool:
         """Tell whether it stands for a model or a link that Gazebo does not have yet."""
-        return bool(self.table.is_foreign[entity.row] and not self.table.is_present[entity.row])
+        table = self.table
+        return table.is_foreign.item(entity.row) and not table.is_present.item(entity.row)
 
     def at(self, rows: np.ndarray) -> list[Entity]:
         """Return the entities in these rows, leaving out vacant ones."""
@@ -168,16 +170,20 @@ class Scene:
         [row] = self.allocate(1)
         record = self.table.records[row]
         record["id"] = entity.id
-        record["kind"] = kind
-        record["is_foreign"] = kind in Kind.FOREIGN
+        record["kind"] = int(kind)
+        if kind is not Kind.ACTOR:
+            record["is_foreign"] = kind in Kind.FOREIGN
         record["is_present"] = True
         record["user_data"] = {}
         self.seat(entity, row, entity.name)
         self.structure_changed()
-        self.mark_changed(entity.rows, Change.ALL)
+        if self.watchers:
+            self.mark_changed(entity.rows, Change.ALL)
 
     def allocate(self, count: int) -> list[int]:
         """Return blank rows: vacant ones first, and then new ones."""
+        if count == 1 and self._vacant:
+            return [self._vacant.pop()]
         reused = [self._vacant.pop() for _ in range(min(count, len(self._vacant)))]
         old_size = len(self.table)
         new_size = old_size + count - len(reused)
@@ -282,6 +288,7 @@ class Scene:
         """Call it after adding or removing rows, or changing who moves with whom."""
         self.structure_version += 1
         self._forest = None
+        self._kinds = None
         self._has_free_rows = None
         self.schedule_changed()
         self.scales_changed()
@@ -294,6 +301,13 @@ class Scene:
         if self._has_free_rows is None:
             self._has_free_rows = bool(np.count_nonzero(self.table.is_free))
         return self._has_free_rows
+
+    @property
+    def kinds(self) -> int:
+        """The union of all rows' kinds."""
+        if self._kinds is None:
+            self._kinds = int(np.bitwise_or.reduce(self.table.kind))
+        return self._kinds
 
     @property
     def has_held_rows(self) -> bool:
@@ -326,7 +340,7 @@ class Scene:
         """All poses as they are now. It is the same object for as long as nothing moves."""
         if self._snapshot is None:
             table = self.table
-            local = Poses(table.position.copy(), table.quaternion.copy(), self.world_scale)
+            local = Poses(packed(table.position), packed(table.quaternion), self.world_scale)
             self._snapshot = PoseSnapshot(local, self.forest)
         return self._snapshot
 

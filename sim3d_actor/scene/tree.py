@@ -79,15 +79,17 @@ def transplant(entity: Entity, scene: Scene, parent: Entity | None) -> np.ndarra
     parent_row = NO_PARENT if parent is None else int(scene.rows_of([parent])[0])
     old_rows = branch(source, entity.row)
     limits.check("actors", len(scene.by_name) + len(old_rows), limits.ACTORS)
-    _check_depth(scene, source.table.depth[old_rows], parent_row)
+    if parent is not None:
+        _check_depth(scene, source.table.depth[old_rows], parent_row)
     _check_scales(source, old_rows, scene, parent_row)
 
-    source.mark_changed(old_rows, Change.ALL)
-    _unlink(source, entity.row)
     members = source.at(old_rows)
     new_rows = scene.allocate(len(old_rows))
     _copy_records(source, old_rows.tolist(), scene, new_rows)
-    source.vacate(old_rows)
+    if source.watchers or len(members) < len(source.by_name):
+        remove(source, [entity])
+    else:  # nobody will look at that scene again, but a group must notice that its members have left
+        source.structure_changed()
     for member, row in zip(members, new_rows, strict=True):
         scene.seat(member, row, member.name)
 

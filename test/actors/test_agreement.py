@@ -196,3 +196,10 @@ def test_an_actor_on_a_trajectory_refuses_a_pose_until_it_is_let_go():
 def test_a_scenario_takes_matlabs_spelling_of_a_name():
     scenario = DrivingScenario()
     assert (scenario.vehicle(actor_name="a").name, scenario.actor(ActorName="b").name) == ("a", "b")
+
+
+def test_a_search_for_a_value_of_the_wrong_form_finds_nothing_or_says_why():
+    car = DrivingScenario().vehicle()
+    assert car.find_by("id", [1, 2]) == car.find_by("hit_event", [0, 1]) == []
+    with pytest.raises(Sim3dError, match="position must have rows of equal length"):
+        car.find_by("position", [[0, 0], [1]])

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scenes import empty_scene, put
 from scipy.spatial.transform import Rotation
 
 from sim3d_actor import Actor, Sim3dError
-from sim3d_actor.scene.scene import Scene
 from sim3d_actor.spatial.coordinates import NAMES
 
 triples = st.tuples(*[st.floats(-100, 100)] * 3)
@@ -67,10 +67,10 @@ def test_sizes_and_vertices_are_in_the_actors_axes():
 
 
 def test_an_actor_without_a_system_takes_the_worlds_and_keeps_its_numbers():
-    scene = Scene(system=NAMES.index("SAE"))
+    scene = empty_scene("SAE")
     plain, explicit = Actor(translation=[1, 2, 3]), Actor(translation=[1, 2, 3], coordinate_system="ROS")
-    scene.add(plain)
-    scene.add(explicit)
+    put(scene, plain)
+    put(scene, explicit)
     assert (plain.coordinate_system, explicit.coordinate_system) == ("SAE", "ROS")
     assert np.allclose(plain.translation, [1, 2, 3])
     assert np.allclose(scene.poses.position, [[1, -2, -3], [1, 2, 3]])

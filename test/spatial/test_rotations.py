@@ -33,3 +33,10 @@ def test_euler_angles_keep_the_rotation_at_the_poles(pitch):
     angles[:, 1] = pitch
     again = rotations.from_euler(rotations.to_euler(rotations.from_euler(angles)))
     assert same(again, Rotation.from_euler("xyz", angles))
+
+
+def test_rotations_without_roll_are_the_same_by_the_short_way():
+    angles = np.random.default_rng(1).uniform(-np.pi, np.pi, (50, 3)) * [0, 1, 1]
+    np.testing.assert_allclose(
+        rotations.from_pitch_and_yaw(angles[:, 1:]), rotations.from_euler(angles), atol=1e-14
+    )
