@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Self, SupportsIndex, overload
 
 import numpy.typing as npt
 
-from sim3d_actor.actors import building, copying, creation, saving
+from sim3d_actor.actors import building, copying, creation, saving, teleporting
 from sim3d_actor.actors.group import Group
 from sim3d_actor.actors.kind_rules import Handle, handle_of, handles
 from sim3d_actor.actors.lookup import read_property
@@ -65,6 +65,14 @@ class Actor(Properties, Handle):
     def set(self, **values: object) -> None:
         """Change several properties: all of them or, after an error, none."""
         write(self.entity.home, self.entity.rows, values)
+
+    def teleport(
+        self, translation: npt.ArrayLike | None = None, rotation: npt.ArrayLike | None = None
+    ) -> None:
+        """Jump to a pose, touching nothing on the way. This also places one of Gazebo's other models."""
+        given = {"translation": translation, "rotation": rotation}
+        values = {name: value for name, value in given.items() if value is not None}
+        teleporting.teleport(self.entity.home, self.entity.rows, values, is_group=False)
 
     # The tree
 

@@ -9,6 +9,7 @@ from typing import Generic, TypeVar, overload
 import numpy as np
 import numpy.typing as npt
 
+from sim3d_actor.actors import teleporting
 from sim3d_actor.actors.kind_rules import Handle, handle_of
 from sim3d_actor.actors.lookup import EVERY_KIND, properties_of, read_property
 from sim3d_actor.actors.properties import Properties, new_scene
@@ -94,6 +95,14 @@ class Group(Properties, Generic[A]):
             system = system_index(coordinate_system)
             values = {name: InSystem(value, system) for name, value in values.items()}
         write(*self.locate(), values, is_group=True)
+
+    def teleport(
+        self, translation: npt.ArrayLike | None = None, rotation: npt.ArrayLike | None = None
+    ) -> None:
+        """Let all members jump to poses, touching nothing on the way."""
+        given = {"translation": translation, "rotation": rotation}
+        values = {name: value for name, value in given.items() if value is not None}
+        teleporting.teleport(*self.locate(), values, is_group=True)
 
     def find_by(self, name: str, value: object, match: str = "exact") -> Group[A]:
         """Return the members whose property equals `value`.

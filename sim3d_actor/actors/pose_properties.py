@@ -114,6 +114,7 @@ class Velocity(MotionVector):
             self.check_change(scene, rows, vectors)
         super().write_ros(scene, rows, vectors)
         scene.table.velocity_written[rows] = True
+        scene.table.is_coasting[rows] = False
         scene.has_written_velocities = True
         warn_if_static(scene, rows, [self.name])
 

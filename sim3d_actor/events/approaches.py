@@ -6,6 +6,7 @@ import numpy as np
 
 from sim3d_actor.events.bounces import Bounce
 from sim3d_actor.events.separating_axes import SKIN, separation
+from sim3d_actor.scene.extents import reach
 from sim3d_actor.scene.motion import Motion
 from sim3d_actor.scene.roles import find_roles
 from sim3d_actor.scene.scene import Entity, Scene
@@ -44,7 +45,7 @@ class Candidates:
 
         self._bounds = table.local_bounds[self._rows] * scene.world_scale[self._rows, None]
         self._is_box = np.array([shape.kind == "box" for shape in table.shape[self._rows]], dtype=bool)
-        self._reach = motion.reach(self._rows)
+        self._reach = reach(scene, self._rows)
         self._neighbours = Neighbours([self._as_indices(*search) for search in searches])
         self._last_poses: Poses | None = None
 

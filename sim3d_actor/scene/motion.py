@@ -6,15 +6,14 @@ import numpy as np
 
 from sim3d_actor.scene import placement, tree
 from sim3d_actor.scene.changes import Change
+from sim3d_actor.scene.extents import reach
 from sim3d_actor.scene.scene import Entity, Scene
 from sim3d_actor.scene.snapshot import PoseSnapshot
+from sim3d_actor.scene.streams import NEAR, PoseStreams, Writes
+from sim3d_actor.scene.velocities import given_velocities
 from sim3d_actor.spatial import rotations
 from sim3d_actor.spatial.poses import Poses
 from sim3d_actor.spatial.vectors import lengths
-
-# A written pose is a teleport, and sweeps through nothing, if reaching it would take
-SUDDEN_SPEED = 5.0  # m/s more than 1.5 times the speed of the step before,
-TOP_SPEED = 100.0  # or more m/s than this.
 
 
 class Sweep(NamedTuple):
@@ -49,24 +48,27 @@ class Motion:
     def __init__(self, scene: Scene, sample_time: float) -> None:
         self.scene = scene
         self.sample_time = sample_time
-        scene.motion = self
+        self._streams = scene.streams = PoseStreams(scene)
         self.pose_written = np.zeros(0, dtype=bool)
         self.velocity_written = self.pose_written
         self.handed_over: list[Entity] = []
         self.arrived: set[Entity] = set()
         self._changed = scene.watch(Change.BODY)
-        self._earlier = self._start = self._end = scene.snapshot
+        self._start = self._end = scene.snapshot
         self._with_velocity = np.zeros(0, dtype=int)
+        self._has_teleports = False
 
     def begin(self) -> None:
         """Start a step: take in the user's writes, and move what has a velocity."""
-        self._earlier = self._start
         self._start = self._end
         self.handed_over = []
         self.arrived = set()
+        self._streams.begin_step(self.sample_time)
         self._take_writes()
         if self._changed:
             self._take_changes()
+        if self._has_teleports:
+            self._forget_teleports()
         if len(self._with_velocity):
             self._integrate()
         self.end()
@@ -74,6 +76,12 @@ class Motion:
     def end(self) -> None:
         """Take the poses as they are now for the step's last."""
         self._end = self.scene.snapshot
+
+    def take_for_jumps(self, rows: list[int]) -> None:
+        """Let rows that Gazebo has put elsewhere in this step sweep through nothing."""
+        is_placed = np.zeros(len(self.scene.table), dtype=bool)
+        is_placed[rows] = True
+        self._start_in_place(self.inherited(is_placed))
 
     @property
     def end_poses(self) -> Poses:
@@ -88,13 +96,32 @@ class Motion:
 
     def sweep(self, rows: np.ndarray) -> Sweep:
         """Return how `rows` move in this step. Before physics has run, free bodies stand still."""
-        return self._sweep(rows)[0]
+        start = self._start.in_world.at(rows)
+        end = self._end.in_world.at(rows)
+        sweep = Sweep(Poses(start.position, start.quaternion, end.scale), *self._velocities(start, end))
+        if not self.pose_written.any():
+            return sweep
+        speed = lengths(sweep.linear) + reach(self.scene, rows) * lengths(sweep.angular)
+        if (speed * self.sample_time <= NEAR).all():
+            return sweep
+        return self._sweep_between(start, end, self.inherited(self._streams.jumps())[rows])
+
+    def collider_sweep(self, rows: np.ndarray) -> Sweep:
+        """Return how the colliders of `rows` move in this step. They follow written poses steadily."""
+        start = self._start.in_world.at(rows)
+        end = self._end.in_world.at(rows)
+        lagging, at_start, at_end = self._streams.lags()
+        if len(lagging):
+            start = self._lagging(start, rows, lagging, at_start)
+            end = self._lagging(end, rows, lagging, at_end)
+        jumps = self._streams.jumps(of_colliders=True)
+        return self._sweep_between(start, end, self.inherited(jumps)[rows] if jumps.any() else jumps[:0])
 
     def furthest_travel(self, rows: np.ndarray) -> np.ndarray:
         """Return a bound on how far each origin sweeps in this step, at less cost than `sweep`."""
         start = self._start.in_world.position.take(rows, 0)
         travel = lengths(self._end.in_world.position.take(rows, 0) - start)
-        may_have_jumped = travel > SUDDEN_SPEED * self.sample_time
+        may_have_jumped = travel > NEAR
         if may_have_jumped.any():
             travel[may_have_jumped] = lengths(self.sweep(rows[may_have_jumped]).linear) * self.sample_time
         return travel
@@ -105,47 +132,25 @@ class Motion:
         every_row[: len(self.pose_written)] = self.pose_written
         return every_row[rows]
 
-    def written_velocities(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return the indices in `rows` of those that written poses have moved, and their velocities."""
-        table = self.scene.table
-        is_measured = self.was_written(rows) & table.has_stepped[rows]
-        is_measured &= ~(table.is_free[rows] | table.is_following[rows] | table.velocity_written[rows])
-        [indices] = is_measured.nonzero()
-        if not len(indices):
-            return indices, np.zeros((0, 3)), np.zeros((0, 3))
-        sweep, has_jumped = self._sweep(rows[indices])
-        return indices[~has_jumped], sweep.linear[~has_jumped], sweep.angular[~has_jumped]
-
-    def velocities_before(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the mean linear and angular velocity over the step before this one."""
-        return self._velocities(self._earlier.in_world.at(rows), self._start.in_world.at(rows))
-
-    def reach(self, rows: np.ndarray) -> np.ndarray:
-        """Return the radius around each origin that holds the actor's own shape."""
-        bounds = self.scene.table.local_bounds[rows]
-        furthest_corner = np.maximum(-bounds[:, 0], bounds[:, 1])
-        return lengths(furthest_corner * self._end.in_world.scale[rows])
-
-    def _sweep(self, rows: np.ndarray) -> tuple[Sweep, np.ndarray]:
-        """Return the sweeps, and whether each row has jumped instead."""
-        start = self._start.in_world.at(rows)
-        end = self._end.in_world.at(rows)
-        linear, angular = self._velocities(start, end)
-        is_free = self.scene.table.is_free[: len(self.pose_written)]
-        has_jumped = self.inherited(self.pose_written & ~is_free)[rows]
+    def _sweep_between(self, start: Poses, end: Poses, has_jumped: np.ndarray) -> Sweep:
         if has_jumped.any():
-            reach = self.reach(rows)
-            speed = lengths(linear) + reach * lengths(angular)
-            has_jumped &= speed > SUDDEN_SPEED
-            if has_jumped.any():
-                linear_before, angular_before = self.velocities_before(rows)
-                speed_before = lengths(linear_before) + reach * lengths(angular_before)
-                has_jumped &= (speed > SUDDEN_SPEED + 1.5 * speed_before) | (speed > TOP_SPEED)
-                start.position[has_jumped] = end.position[has_jumped]
-                start.quaternion[has_jumped] = end.quaternion[has_jumped]
-                linear[has_jumped] = 0
-                angular[has_jumped] = 0
-        return Sweep(Poses(start.position, start.quaternion, end.scale), linear, angular), has_jumped
+            start.position[has_jumped] = end.position[has_jumped]
+            start.quaternion[has_jumped] = end.quaternion[has_jumped]
+        return Sweep(Poses(start.position, start.quaternion, end.scale), *self._velocities(start, end))
+
+    def _lagging(self, poses: Poses, rows: np.ndarray, lagging: np.ndarray, lags: np.ndarray) -> Poses:
+        """Return `poses` of `rows`, moved as far as the lags of themselves and their ancestors take them."""
+        position, quaternion, scale = self._end.as_stored
+        position = position.copy()
+        quaternion = quaternion.copy()
+        position[lagging] -= lags[:, :3]
+        back = rotations.from_rotation_vector(-lags[:, 3:])
+        quaternion[lagging] = rotations.multiply(back, quaternion[lagging])
+        behind = self.scene.forest.world_poses(position, quaternion, scale).at(rows)
+        now = self._end.in_world.at(rows)
+        turn = rotations.multiply(behind.quaternion, rotations.inverse(now.quaternion))
+        shifted = poses.position + (behind.position - now.position)
+        return Poses(shifted, rotations.multiply(turn, poses.quaternion), poses.scale)
 
     def _velocities(self, start: Poses, end: Poses) -> tuple[np.ndarray, np.ndarray]:
         turn = rotations.multiply(end.quaternion, rotations.inverse(start.quaternion))
@@ -156,21 +161,39 @@ class Motion:
         scene = self.scene
         table = scene.table
         self.pose_written = self.velocity_written = np.zeros(len(table), dtype=bool)
-        if scene.has_written_poses:
-            scene.has_written_poses = False
-            self.pose_written = table.pose_written.copy()
-            table.pose_written[:] = False
-            has_jumped = table.was_teleported
-            if scene.has_free_rows:
-                has_jumped = has_jumped | (self.pose_written & table.is_free)
-            if np.count_nonzero(has_jumped):
-                self._start_in_place(self.inherited(has_jumped))
-                table.was_teleported[:] = False
         if scene.has_written_velocities:
             scene.has_written_velocities = False
             self.velocity_written = table.velocity_written.copy()
             table.velocity_written[:] = False
             self._find_velocities()
+        if scene.has_written_poses:
+            scene.has_written_poses = False
+            self._take_poses()
+
+    def _take_poses(self) -> None:
+        scene = self.scene
+        table = scene.table
+        counts = table.pose_writes.copy()
+        table.pose_writes[:] = 0
+        self.pose_written = counts > 0
+        before = self._start.as_stored
+        is_teleported = table.was_teleported
+        if scene.has_free_rows:
+            is_teleported = is_teleported | (self.pose_written & table.is_free)
+        self._has_teleports = bool(np.count_nonzero(is_teleported))
+        if self._has_teleports:
+            counts[is_teleported] = 0
+            self._start_in_place(self.inherited(is_teleported))
+        counts *= table.has_stepped
+        if np.count_nonzero(counts):
+            self._streams.note(Writes(counts, before, scene.snapshot.as_stored, self._with_velocity))
+
+    def _forget_teleports(self) -> None:
+        table = self.scene.table
+        self._has_teleports = False
+        self._streams.end(np.flatnonzero(table.was_teleported))
+        table.was_teleported[:] = False
+        table.carried_velocity[:] = np.nan
 
     def _take_changes(self) -> None:
         """Hand rows to physics or take them back, as their properties ask, and welcome new ones."""
@@ -181,31 +204,44 @@ class Motion:
         should_be_free = table.physics[rows] & ~table.is_static[rows] & scene.is_in_gazebo
         switched = rows[should_be_free != table.is_free[rows]]
         if len(switched):
+            self._hand_over_velocities(
+                switched[table.has_stepped[switched] & ~self.velocity_written[switched]]
+            )
             placement.toggle_freedom(scene, switched)
+            self._streams.end(switched)
             scene.mark_changed(tree.branches(scene, switched), Change.BODY)
             self.handed_over = scene.at(tree.branches(scene, switched[table.has_stepped[switched]]))
         self._changed.clear()
 
         is_new = ~table.has_stepped
         self._start_in_place(is_new)
-        self.pose_written = self.pose_written & ~is_new
+        self._streams.end(np.flatnonzero(is_new))
+        self.pose_written = self.pose_written & (~is_new | table.is_foreign)
         self.arrived = set(scene.at(np.flatnonzero(table.just_arrived)))
         table.has_stepped[:] = table.is_present
         table.just_arrived[:] = False
         self._find_velocities()
 
-    def _start_in_place(self, is_placed: np.ndarray) -> None:
-        """Give new and teleported rows a past in which they stood where they are now."""
-        self._earlier = self._patched(self._earlier.in_world, is_placed)
-        self._start = self._patched(self._start.in_world, is_placed)
+    def _hand_over_velocities(self, rows: np.ndarray) -> None:
+        """What is let go keeps the velocity of what has moved it, and what is picked up stops."""
+        table = self.scene.table
+        given = table.carried_velocity[rows]
+        given = np.where(np.isnan(given), given_velocities(self.scene, rows), given)
+        given[table.is_free[rows]] = 0
+        table.linear_velocity[rows] += given[:, :3]
+        table.angular_velocity[rows] += given[:, 3:]
+        table.is_coasting[rows] = table.is_free[rows]
+        tree.stop_coasting(self.scene, rows)
 
-    def _patched(self, past: Poses, is_placed: np.ndarray) -> PoseSnapshot:
+    def _start_in_place(self, is_placed: np.ndarray) -> None:
+        """Let new and teleported rows start the step where they are now."""
+        past = self._start.in_world
         now = self.scene.poses
         patched = Poses(now.position.copy(), now.quaternion.copy(), now.scale)
         kept = np.flatnonzero(~is_placed[: len(past.position)])
         patched.position[kept] = past.position[kept]
         patched.quaternion[kept] = past.quaternion[kept]
-        return PoseSnapshot(patched)
+        self._start = PoseSnapshot(patched)
 
     def _find_velocities(self) -> None:
         table = self.scene.table

@@ -57,7 +57,7 @@ def world_angles(scene: Scene, rows: np.ndarray) -> np.ndarray:
 
 def move(scene: Scene, rows: np.ndarray, position: np.ndarray | None, angles: np.ndarray | None) -> None:
     """Carry out a user's write of poses relative to the parents."""
-    scene.table.pose_written[rows] = True
+    scene.table.pose_writes[rows] += 1
     scene.has_written_poses = True
     loose = _free_children(scene, rows)
     if not len(loose):

@@ -66,8 +66,8 @@ class Entity:
 class WrittenMotion(Protocol):
     """Knows how fast written poses move rows, which the table cannot tell."""
 
-    def written_velocities(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return the indices in `rows` of those that are moved so, and their linear and angular velocity."""
+    def velocities(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the indices in `rows` of those that are moved so, and how fast relative to their parents."""
         ...
 
 
@@ -95,7 +95,7 @@ class Scene:
         self.is_in_gazebo = False
         self.world: Any = None
         self.expects_models = False
-        self.motion: WrittenMotion | None = None
+        self.streams: WrittenMotion | None = None
 
         self.entities: list[Entity | None] = []
         self.by_name: dict[str, Entity] = {}

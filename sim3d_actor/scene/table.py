@@ -60,12 +60,14 @@ class Table:
     quaternion: np.ndarray = _column((float, 4), IDENTITY)
     angles: np.ndarray = _column(VECTOR, 0)  # the same rotation as it was written; NaN once it has changed
     is_free: np.ndarray = _column(bool, False)  # Gazebo moves it
+    is_coasting: np.ndarray = _column(bool, False)  # its velocities are left over from when Gazebo did
 
     # Since the last step began
     has_stepped: np.ndarray = _column(bool, False)  # it has been through one
-    pose_written: np.ndarray = _column(bool, False)
+    pose_writes: np.ndarray = _column(np.int32, 0)  # how often the user has set its pose
     velocity_written: np.ndarray = _column(bool, False)
     was_teleported: np.ndarray = _column(bool, False)
+    carried_velocity: np.ndarray = _column((float, 6), np.nan)  # linear and angular, before it changed parent
     just_arrived: np.ndarray = _column(bool, False)  # it becomes present at the end of the next step
 
     # Coordinate systems

@@ -10,6 +10,7 @@ from sim3d_actor.scene import placement
 from sim3d_actor.scene.changes import Change
 from sim3d_actor.scene.kinds import NUMBERED, Kind
 from sim3d_actor.scene.scene import Entity, Scene
+from sim3d_actor.scene.velocities import given_velocities
 from sim3d_actor.spatial.poses import Forest, check_world_scale
 
 NO_PARENT = -1
@@ -120,13 +121,26 @@ def reparent(entity: Entity, parent: Entity | None) -> None:
         raise Sim3dError(f"parent cannot be {table.name[parent_row]!r}: that would make a cycle")
     _check_depth(scene, table.depth[rows], parent_row)
 
+    if table.has_stepped[entity.row]:
+        placement.mark_teleported(scene, entity.rows)  # its stored pose changes, which is no move
+        if np.isnan(table.carried_velocity[entity.row, 0]):
+            table.carried_velocity[entity.rows] = given_velocities(scene, entity.rows)
     pose = scene.poses.at(entity.rows)
     _unlink(scene, entity.row)
     _link(scene, rows, parent_row)
     table.scale[entity.row] = placement.relative_to_parents(scene, entity.rows, pose).scale[0]
     placement.store_world(scene, entity.rows, pose)
     scene.scales_changed()
+    stop_coasting(scene, entity.rows)
     scene.mark_changed(rows, Change.BODY | Change.FRAME)
+
+
+def stop_coasting(scene: Scene, rows: np.ndarray) -> None:
+    """Take from those of `rows` that have a parent the velocities that physics has left them."""
+    table = scene.table
+    held = rows[table.is_coasting[rows] & (table.parent[rows] != NO_PARENT)]
+    table.linear_velocity[held] = table.angular_velocity[held] = 0
+    table.is_coasting[held] = False
 
 
 def remove(scene: Scene, entities: Iterable[Entity]) -> None:

@@ -8,7 +8,6 @@ from sim3d_actor.scene import placement
 from sim3d_actor.scene.kinds import Kind
 from sim3d_actor.scene.scene import Scene
 from sim3d_actor.spatial import rotations
-from sim3d_actor.spatial.poses import Forest
 from sim3d_actor.spatial.vectors import dots
 from sim3d_actor.validation.numbers import TINY
 
@@ -28,29 +27,45 @@ def world_velocities(scene: Scene, rows: np.ndarray) -> Velocities:
     involved = np.arange(len(table)) if has_carried else rows
     linear, angular = _own_velocities(scene, involved)
 
-    # What a written pose gives is measured in the world, and so has the ancestors' part in it already.
-    measured = rows[:0]
-    if scene.motion is not None:
-        measured, measured_linear, measured_angular = scene.motion.written_velocities(involved)
-        linear[measured] = measured_linear
-        angular[measured] = measured_angular
+    streamed = _add_streams(scene, involved, Velocities(linear, angular))
     if not has_carried:
         return Velocities(linear, angular)
 
     forest = scene.forest
-    if len(measured):
-        carriers = np.where(table.is_free, -1, table.parent)
-        carriers[measured] = -1
-        forest = Forest(carriers)
     # Velocities that are all taken at one point simply add up.
     position = scene.poses.position
     at_origin = forest.accumulate(linear - np.cross(angular, position), np.add)[rows]
     total_angular = forest.accumulate(angular, np.add)[rows]
     total_linear = at_origin + np.cross(total_angular, position[rows])
-    is_rolling = (table.kind[rows] == Kind.WHEEL) & is_carried & ~np.isin(rows, measured)
+    is_rolling = (table.kind[rows] == Kind.WHEEL) & is_carried & ~np.isin(rows, streamed)
     if is_rolling.any():
         total_angular[is_rolling] += _rolling(scene, rows[is_rolling], total_linear[is_rolling])
     return Velocities(np.where(is_carried[:, None], total_linear, linear[rows]), total_angular)
+
+
+def given_velocities(scene: Scene, rows: np.ndarray) -> np.ndarray:
+    """Return what rows get from their ancestors and from written poses: linear and angular, side by side."""
+    return np.hstack(world_velocities(scene, rows)) - np.hstack(_own_velocities(scene, rows))
+
+
+def _add_streams(scene: Scene, rows: np.ndarray, own: Velocities) -> np.ndarray:
+    """Add what streams of written poses give, and return the indices of the rows that have one."""
+    if scene.streams is None:
+        return rows[:0]
+    indices, shifts = scene.streams.velocities(rows)
+    if not len(indices):
+        return indices
+    table = scene.table
+    moved = rows[indices]
+    shifts *= (table.has_stepped[moved] & ~table.is_free[moved] & ~table.is_following[moved])[:, None]
+    linear, angular = shifts[:, :3], shifts[:, 3:]
+    if (table.parent[moved] >= 0).any():
+        frames = placement.parent_frames(scene, moved)
+        linear = rotations.rotate(frames.quaternion, linear * frames.scale)
+        angular = rotations.rotate(frames.quaternion, angular)
+    own.linear[indices] += linear
+    own.angular[indices] += angular
+    return indices
 
 
 def _own_velocities(scene: Scene, rows: np.ndarray) -> Velocities:

@@ -49,7 +49,7 @@ def test_an_actor_that_is_no_longer_written_stands_still():
     for step in range(1, 4):
         ego.position = (step * STEP, 0, 0)
         scenario.advance()
-    scenario.advance()
+    run(scenario, 2)  # in the first, the next pose may only be late
     assert_allclose(ego.velocity, 0)
 
 

@@ -514,6 +514,39 @@ def test_a_belt_carries_a_robot_and_its_caster_slides_on_actors(robot_world):
     assert robot.rotation[2] - yaw == approx(1, abs=0.15)
 
 
+@pytest.mark.parametrize("how", ["teleport", "set_pose"])
+def test_a_robot_that_is_placed_touches_nothing_on_the_way(robot_world, how):
+    world, robot = robot_world, robot_world["robot"]
+    box(world, [0.4, 0, 0], [0.1, 1, 0.2], parent="robot::chassis", overlap_event_enabled=True)
+    crates = world.select([box(world, [x, 0, 0.1], 0.2, physics=True) for x in (0.8, 2.3)])
+    events = record(box(world, [0.85, 0, 0.2], [0.02, 2, 1], collisions=False, overlap_event_enabled=True))
+    world.run(0.3)
+    height = robot.translation[2]
+    if how == "teleport":
+        robot.teleport([1.5, 0, height])
+        assert world["robot::chassis"].world_translation[0] == approx(1.5, abs=0.2)
+    else:
+        ask(world, "set_pose", Pose(name="robot", position={"x": 1.5, "z": height}, orientation={"w": 1}))
+    world.run(0.5)
+    assert robot.translation == approx([1.5, 0, height], abs=0.01)
+    assert (crates.translation[:, 0], events) == (approx([0.8, 2.3], abs=1e-3), [])
+
+
+def test_a_teleport_before_the_first_step_is_part_of_the_start(open_world):
+    world = open_world(FLOOR, model("crate"), model("post", (0, 5, 0.5), static=True))
+    world.select(["crate", "post"]).teleport([[3, 0, 0.5], [3, 5, 0.5]], [0, 0, 1])
+    dropped = ball(world, [3, 5, 2])
+    for _ in range(2):
+        world.run(1)
+        assert world.select(["crate", "post"]).translation == approx(
+            np.array([[3, 0, 0.5], [3, 5, 0.5]]), abs=1e-3
+        )
+        assert (world["crate"].rotation[2], dropped.translation[2]) == approx((1, 1.25), abs=1e-3)
+        world.reset()
+    with pytest.raises(sim3d.Sim3dError, match="read-only"):
+        world["crate::body"].teleport([0, 0, 9])
+
+
 def test_an_attached_actor_pushes_others_but_not_its_own_robot(robot_world):
     world, robot = robot_world, robot_world["robot"]
     drive(world, 0.5, 3)

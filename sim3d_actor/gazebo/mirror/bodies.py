@@ -100,7 +100,8 @@ class Bodies:
         for entity in scene.at(rows[~is_sound]):
             self._stop(entity)
         # In a pause in mid-step, the user may have got in first.
-        is_taken = is_sound & table.is_free[rows] & ~table.pose_written[rows] & ~table.velocity_written[rows]
+        is_written = (table.pose_writes[rows] > 0) | table.velocity_written[rows]
+        is_taken = is_sound & table.is_free[rows] & ~is_written
         states = states.at(is_taken)
         models = [body.model for body in itertools.compress(self._bodies.values(), is_taken)]
         self._components.write("Pose", models, poses_as_text(states.centre, states.quaternion), urgent=False)

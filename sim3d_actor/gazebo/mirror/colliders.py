@@ -12,8 +12,9 @@ from sim3d_actor.gazebo.backend.values import poses_as_text, rows_as_text
 from sim3d_actor.gazebo.mirror.foreign_models import ForeignModels
 from sim3d_actor.gazebo.mirror.physics_models import REACH, PhysicsModel, PhysicsModels
 from sim3d_actor.scene import tree
+from sim3d_actor.scene.extents import reach
 from sim3d_actor.scene.kinds import Kind
-from sim3d_actor.scene.motion import TOP_SPEED, Motion, Sweep
+from sim3d_actor.scene.motion import Motion, Sweep
 from sim3d_actor.scene.roles import Roles
 from sim3d_actor.scene.scene import Entity, Scene
 from sim3d_actor.spatial.broad_phase import intersecting_spheres
@@ -70,7 +71,7 @@ class Colliders:
         sweep = self._expected_sweep(roles)
         # The ground keeps its collider at all times, for a robot that is spawned without warning.
         is_needed = self._within_reach(roles, sweep) | (scene.table.kind[self._scripted] == Kind.GROUND)
-        is_in_range = lengths(sweep.start.position) + self._motion.reach(self._scripted) < REACH
+        is_in_range = lengths(sweep.start.position) + reach(self._scene, self._scripted) < REACH
         missing = self._drop_idle(is_needed & is_in_range, is_in_range)
         if len(missing):
             self._create(self._scripted[missing], sweep.start.at(missing), roles)
@@ -84,14 +85,17 @@ class Colliders:
             self._models.teleport(self._moving, self._paths[iteration - 1])
 
     def _expected_sweep(self, roles: Roles) -> Sweep:
-        """A robot has yet to move in this step, so what rides on it is expected to go on as it did."""
-        sweep = self._motion.sweep(self._scripted)
+        """A robot has yet to move in this step, so what rides on it is expected to keep its velocity."""
+        sweep = self._motion.collider_sweep(self._scripted)
         riders = np.flatnonzero(roles.is_riding[self._scripted])
         if len(riders):
-            linear, angular = self._motion.velocities_before(self._scripted[riders])
-            is_steady = (lengths(linear) < TOP_SPEED)[:, None]
-            sweep.linear[riders] += linear * is_steady
-            sweep.angular[riders] += angular * is_steady
+            table = self._scene.table
+            links = roles.root[self._scripted[riders]]
+            arms = sweep.start.position[riders] - table.position[links]
+            sweep.linear[riders] += table.linear_velocity[links] + np.cross(
+                table.angular_velocity[links], arms
+            )
+            sweep.angular[riders] += table.angular_velocity[links]
         return sweep
 
     def _within_reach(self, roles: Roles, sweep: Sweep) -> np.ndarray:
@@ -103,7 +107,7 @@ class Colliders:
         seconds = self._motion.sample_time
         position = self._scene.poses.position
         roots = roles.root[self._dynamic]
-        size = self._motion.reach(self._dynamic)
+        size = reach(self._scene, self._dynamic)
         lever = size + lengths(position[self._dynamic] - position[roots])
         speed = lengths(table.linear_velocity[roots]) + lever * lengths(table.angular_velocity[roots])
         speed += (_ACCELERATION + lengths(table.force[roots]) / table.mass[roots]) * seconds
@@ -113,7 +117,7 @@ class Colliders:
 
         centres = np.concatenate([sweep.start.position, position[self._dynamic]])
         ranges = size + speed * seconds + if_struck + _MARGIN
-        radii = np.concatenate([self._motion.reach(self._scripted) + travel, ranges])
+        radii = np.concatenate([reach(self._scene, self._scripted) + travel, ranges])
         scripted, dynamic = np.split(np.arange(len(radii)), [len(is_reached)])
         reached, _ = intersecting_spheres(centres, radii, scripted, dynamic)
         is_reached[reached] = True

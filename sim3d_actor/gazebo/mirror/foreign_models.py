@@ -1,5 +1,6 @@
 """Gazebo's other models, such as the user's robot, as read-only rows: model, links and collisions."""
 
+import itertools
 import logging
 from collections.abc import Iterator
 from typing import Any
@@ -10,18 +11,22 @@ from sim3d_actor.actors.properties import Properties
 from sim3d_actor.gazebo.backend.bindings import gz_sim, native
 from sim3d_actor.gazebo.backend.components import OUR_PREFIX, Components
 from sim3d_actor.gazebo.backend.messages import Geometry
-from sim3d_actor.gazebo.backend.values import pose_values, vector_values
+from sim3d_actor.gazebo.backend.values import pose_values, poses_as_text, vector_values
 from sim3d_actor.gazebo.mirror.contacts import Contacts
 from sim3d_actor.gazebo.mirror.geometry_messages import box_to_shape, to_shape
 from sim3d_actor.scene import placement, tree
 from sim3d_actor.scene.changes import Change
 from sim3d_actor.scene.kinds import Kind
+from sim3d_actor.scene.motion import Motion
 from sim3d_actor.scene.names import SCOPE
 from sim3d_actor.scene.scene import Entity, Scene
 from sim3d_actor.scene.stand_ins import add_stand_in
+from sim3d_actor.scene.velocities import Velocities
 from sim3d_actor.spatial.poses import Poses
+from sim3d_actor.spatial.vectors import dots, lengths
 
 _STATIC_PER_STEP = 64  # static models seldom move, so in a large world they are looked at in turns
+_STRAY = 0.05  # m or rad in a step, beyond twice what a velocity explains, which no physics has done
 
 
 class ForeignModels:
@@ -69,17 +74,33 @@ class ForeignModels:
         if self._unloaded:
             self._load(list(self._unloaded))
 
-    def read_back(self) -> None:
-        """Copy their poses and velocities into the scene."""
+    def teleports(self, motion: Motion) -> tuple[list[int], list[bytes]]:
+        """Return the models that the user has teleported for this step, and their poses."""
+        models = list(self._links)
+        rows = self._scene.rows_of(models)
+        is_written = motion.was_written(rows)
+        poses = self._scene.poses.at(rows[is_written])
+        ids = [self._ids[model] for model in itertools.compress(models, is_written)]
+        return ids, poses_as_text(poses.position, poses.quaternion)
+
+    def read_back(self, seconds: float) -> list[int]:
+        """Copy their poses and velocities into the scene, after a step of this length.
+
+        Return the rows that someone has put elsewhere, as with Gazebo's `set_pose`.
+        """
+        placed: list[int] = []
         if self._static:
             turn = self._static[:_STATIC_PER_STEP]
             self._static = self._static[_STATIC_PER_STEP:] + turn
             for index in np.flatnonzero(self._have_moved(self._scene.rows_of(turn), self._poses(turn))):
-                self._place([turn[index], *self._links[turn[index]]])
+                frames = [turn[index], *self._links[turn[index]]]
+                self._place(frames)
+                placed += [frame.row for frame in frames]
         if self._dynamic:
-            self._read_dynamic()
+            placed += self._read_dynamic(seconds)
+        return placed
 
-    def _read_dynamic(self) -> None:
+    def _read_dynamic(self, seconds: float) -> list[int]:
         ecm = self._components.ecm
         rows = self._dynamic_rows
         poses = self._poses(self._dynamic)
@@ -91,9 +112,30 @@ class ForeignModels:
         velocities = np.reshape(numbers, (-1, 6))[self._carriers] * self._have_moved(rows, poses)[:, None]
         linear, angular = np.hsplit(velocities, 2)
         arms = poses.position - poses.position[self._carriers]
-        self._scene.table.linear_velocity[rows] = linear + np.cross(angular, arms)
+        linear = linear + np.cross(angular, arms)
+        placed = rows[self._have_strayed(rows, poses, Velocities(linear, angular), seconds)]
+        self._scene.table.linear_velocity[rows] = linear
         self._scene.table.angular_velocity[rows] = angular
-        placement.store_world(self._scene, rows, poses)
+        self._store(rows, poses)
+        return placed.tolist()
+
+    def _have_strayed(
+        self, rows: np.ndarray, now: Poses, velocities: Velocities, seconds: float
+    ) -> np.ndarray:
+        """Tell which rows have gone much further in a step than their velocities at both its ends explain."""
+        table = self._scene.table
+        travel = lengths(now.position - table.position[rows])
+        angle = 2 * np.arccos(np.minimum(abs(dots(now.quaternion, table.quaternion[rows])), 1))
+        if max(travel.max(), angle.max()) < _STRAY:
+            return np.zeros(len(rows), dtype=bool)
+        travel -= 2 * seconds * np.maximum(lengths(velocities.linear), lengths(table.linear_velocity[rows]))
+        angle -= 2 * seconds * np.maximum(lengths(velocities.angular), lengths(table.angular_velocity[rows]))
+        return np.maximum(travel, angle) > _STRAY
+
+    def _store(self, rows: np.ndarray, poses: Poses) -> None:
+        """Store Gazebo's poses, except where a teleport is waiting for the next step."""
+        [taken] = (~self._scene.table.was_teleported[rows]).nonzero()
+        placement.store_world(self._scene, rows[taken], poses.at(taken))
 
     def _line_up(self) -> None:
         """List what moves, links first, each with the index of the link whose velocity it has."""
@@ -128,8 +170,13 @@ class ForeignModels:
             model = self._add_model(model_id, name, int(canonical_links.get(model_id, 0)), collisions)
             frames += [model, *self._links[model]]
         self._scene.structure_changed()
-        self._place(frames)
+        # Collisions are placed within their links, so those must be where Gazebo has them for a moment.
+        rows = self._scene.rows_of(frames)
+        teleported = rows[self._scene.table.was_teleported[rows]]
+        wanted = self._scene.poses.at(teleported)
+        placement.store_world(self._scene, rows, self._poses(frames))
         self._place(collisions)
+        placement.store_world(self._scene, teleported, wanted)
 
         serialized = self._components.read("Geometry", map(self.gazebo_id, collisions))
         geometries = {each: Geometry.FromString(serialized[self._ids[each]]) for each in collisions}
@@ -197,7 +244,7 @@ class ForeignModels:
         return Poses(numbers[:, :3], numbers[:, 3:], np.ones((len(entities), 3)))
 
     def _place(self, entities: list[Entity]) -> None:
-        placement.store_world(self._scene, self._scene.rows_of(entities), self._poses(entities))
+        self._store(self._scene.rows_of(entities), self._poses(entities))
 
     def _have_moved(self, rows: np.ndarray, now: Poses) -> np.ndarray:
         table = self._scene.table

@@ -61,6 +61,8 @@ class Mirror:
         if changed:
             self._changed.clear()
             self._roles = find_roles(self._scene)
+        if len(self.foreign) and self._motion.pose_written.any():
+            self._physics_models.teleport(*self.foreign.teleports(self._motion))
         # A collider that turns into part of a body must be gone before the body is made.
         self._colliders.release(changed)
         self.bodies.begin_step(self._motion, self._roles, changed)
@@ -92,7 +94,9 @@ class Mirror:
     def read_back(self) -> None:
         """Copy what physics has done in the step into the scene."""
         self.bodies.read_back()
-        self.foreign.read_back()
+        placed = self.foreign.read_back(self._motion.sample_time)
+        if placed:
+            self._motion.take_for_jumps(placed)
 
     def after_reset(self) -> None:
         """Start anew. Gazebo has dropped all our entities, and the scene is back at its start."""
