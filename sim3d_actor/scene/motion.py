@@ -39,8 +39,7 @@ class Motion:
     """Moves what has a velocity, and remembers the poses at both ends of the step.
 
     Attributes:
-        pose_written: For each row, whether the user set its pose before this step.
-        velocity_written: Likewise its velocity.
+        velocity_written: For each row, whether the user set its velocity before this step.
         handed_over: What went to physics in this step, or came back from it.
         arrived: What is present only from the end of this step on.
     """
@@ -49,8 +48,7 @@ class Motion:
         self.scene = scene
         self.sample_time = sample_time
         self._streams = scene.streams = PoseStreams(scene)
-        self.pose_written = np.zeros(0, dtype=bool)
-        self.velocity_written = self.pose_written
+        self.velocity_written = self._pose_writes = np.zeros(0, dtype=bool)
         self.handed_over: list[Entity] = []
         self.arrived: set[Entity] = set()
         self._changed = scene.watch(Change.BODY)
@@ -84,6 +82,11 @@ class Motion:
         self._start_in_place(self.inherited(is_placed))
 
     @property
+    def pose_written(self) -> np.ndarray:
+        """For each row, whether the user set its pose before this step."""
+        return self._pose_writes > 0
+
+    @property
     def end_poses(self) -> Poses:
         """Where the sweeps of this step end."""
         return self._end.in_world
@@ -99,7 +102,7 @@ class Motion:
         start = self._start.in_world.at(rows)
         end = self._end.in_world.at(rows)
         sweep = Sweep(Poses(start.position, start.quaternion, end.scale), *self._velocities(start, end))
-        if not self.pose_written.any():
+        if not np.count_nonzero(self._pose_writes):
             return sweep
         speed = lengths(sweep.linear) + reach(self.scene, rows) * lengths(sweep.angular)
         if (speed * self.sample_time <= NEAR).all():
@@ -129,7 +132,7 @@ class Motion:
     def was_written(self, rows: np.ndarray) -> np.ndarray:
         """Tell which of `rows`, which may be newer than this step, the user has posed for it."""
         every_row = np.zeros(len(self.scene.table), dtype=bool)
-        every_row[: len(self.pose_written)] = self.pose_written
+        every_row[: len(self._pose_writes)] = self._pose_writes
         return every_row[rows]
 
     def _sweep_between(self, start: Poses, end: Poses, has_jumped: np.ndarray) -> Sweep:
@@ -160,7 +163,7 @@ class Motion:
     def _take_writes(self) -> None:
         scene = self.scene
         table = scene.table
-        self.pose_written = self.velocity_written = np.zeros(len(table), dtype=bool)
+        self._pose_writes = self.velocity_written = np.zeros(len(table), dtype=bool)
         if scene.has_written_velocities:
             scene.has_written_velocities = False
             self.velocity_written = table.velocity_written.copy()
@@ -173,20 +176,19 @@ class Motion:
     def _take_poses(self) -> None:
         scene = self.scene
         table = scene.table
-        counts = table.pose_writes.copy()
+        self._pose_writes = counts = table.pose_writes.copy()
         table.pose_writes[:] = 0
-        self.pose_written = counts > 0
         before = self._start.as_stored
         is_teleported = table.was_teleported
         if scene.has_free_rows:
             is_teleported = is_teleported | (self.pose_written & table.is_free)
         self._has_teleports = bool(np.count_nonzero(is_teleported))
         if self._has_teleports:
-            counts[is_teleported] = 0
+            counts = counts * ~is_teleported
             self._start_in_place(self.inherited(is_teleported))
-        counts *= table.has_stepped
-        if np.count_nonzero(counts):
-            self._streams.note(Writes(counts, before, scene.snapshot.as_stored, self._with_velocity))
+        if self._changed:  # a new row has no pose before
+            counts = counts * table.has_stepped
+        self._streams.note(Writes(counts, before, scene.snapshot.as_stored, self._with_velocity))
 
     def _forget_teleports(self) -> None:
         table = self.scene.table
@@ -216,7 +218,7 @@ class Motion:
         is_new = ~table.has_stepped
         self._start_in_place(is_new)
         self._streams.end(np.flatnonzero(is_new))
-        self.pose_written = self.pose_written & (~is_new | table.is_foreign)
+        self._pose_writes = self._pose_writes * (~is_new | table.is_foreign)
         self.arrived = set(scene.at(np.flatnonzero(table.just_arrived)))
         table.has_stepped[:] = table.is_present
         table.just_arrived[:] = False

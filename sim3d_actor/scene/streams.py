@@ -144,8 +144,11 @@ class PoseStreams:
             self._written_at[writes] = time
             self._streams[writes[writes < len(self._streams)]] = _NO_STREAM
             return
+        # An actor that is absent may be newer than the last step, and have no pose before.
+        [rows] = writes.counts[: len(writes.before.position)].nonzero()
+        if not len(rows):
+            return
         self._fit_table()
-        [rows] = writes.counts.nonzero()
         shift = _shifts(writes.before.at(rows), writes.after.at(rows))
         distance = self._extents.travel(rows, shift)
         lead = time - self._written_at[rows]
