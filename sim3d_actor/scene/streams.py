@@ -145,7 +145,7 @@ class PoseStreams:
             self._streams[writes[writes < len(self._streams)]] = _NO_STREAM
             return
         # An actor that is absent may be newer than the last step, and have no pose before.
-        [rows] = writes.counts[: len(writes.before.position)].nonzero()
+        rows: np.ndarray = writes.counts[: len(writes.before.position)].nonzero()[0]
         if not len(rows):
             return
         self._fit_table()

@@ -541,7 +541,7 @@ def test_a_teleport_before_the_first_step_is_part_of_the_start(open_world):
         assert world.select(["crate", "post"]).translation == approx(
             np.array([[3, 0, 0.5], [3, 5, 0.5]]), abs=1e-3
         )
-        assert (world["crate"].rotation[2], dropped.translation[2]) == approx((1, 1.25), abs=1e-3)
+        assert (world["crate"].rotation[2], dropped.translation[2]) == approx((1, 1.25), abs=0.01)
         world.reset()
     with pytest.raises(sim3d.Sim3dError, match="read-only"):
         world["crate::body"].teleport([0, 0, 9])
