@@ -75,13 +75,16 @@ class ForeignModels:
             self._load(list(self._unloaded))
 
     def teleports(self, motion: Motion) -> tuple[list[int], list[bytes]]:
-        """Return the models that the user has teleported for this step, and their poses."""
+        """Show the models that the user has teleported for this step. Return their ids and poses."""
         models = list(self._links)
         rows = self._scene.rows_of(models)
         is_written = motion.was_written(rows)
         poses = self._scene.poses.at(rows[is_written])
         ids = [self._ids[model] for model in itertools.compress(models, is_written)]
-        return ids, poses_as_text(poses.position, poses.quaternion)
+        texts = poses_as_text(poses.position, poses.quaternion)
+        # Physics reports no pose that equals the last one it reported, even if a reset has come between.
+        self._components.write("Pose", ids, texts)
+        return ids, texts
 
     def read_back(self, seconds: float) -> list[int]:
         """Copy their poses and velocities into the scene, after a step of this length.
