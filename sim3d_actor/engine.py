@@ -22,6 +22,7 @@ from sim3d_actor.gazebo.server.window import Window
 from sim3d_actor.scene import tree
 from sim3d_actor.scene.behaviour import Behaviour
 from sim3d_actor.scene.kinds import Kind
+from sim3d_actor.scene.turns import in_turn
 from sim3d_actor.spatial.coordinates import system_index
 from sim3d_actor.stepping import Stepper
 from sim3d_actor.validation.numbers import positive_number
@@ -98,7 +99,7 @@ class Engine:
         """Run steps from Python."""
         server = self.server
         if self._is_stepping:
-            raise Sim3dError("a callback cannot step the world that called it")
+            raise Sim3dError("a callback cannot step the world that called it, nor can a second thread")
         self._is_stepping = True
         try:
             for _ in range(count):
@@ -155,6 +156,7 @@ class Engine:
         self.runner.host(self._clicks)
         self._cleanup.callback(self._clicks.detach)
 
+    @in_turn
     def _run_one_step(self, server: EmbeddedServer) -> None:
         runner = self.runner
         if not runner.is_open:

@@ -23,6 +23,7 @@ from sim3d_actor.formats.top_level import read_document
 from sim3d_actor.scene import tree
 from sim3d_actor.scene.behaviour import Behaviour, Step, add_behaviour, remove_behaviour
 from sim3d_actor.scene.scene import Scene
+from sim3d_actor.scene.turns import takes_turns
 from sim3d_actor.scene_file import add_scene_file
 from sim3d_actor.spatial.coordinates import NAMES, Quantity
 from sim3d_actor.validation.numbers import check_numbers, positive_number
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 Addable = TypeVar("Addable", bound=Actor | DrivingScenario)
 
 
+@takes_turns("step", "run")  # the engine takes a turn for each step
 class World:
     """Starts Gazebo in this process. Use it in a `with` block, or `close` it.
 

@@ -17,6 +17,7 @@ from sim3d_actor.actors.property_types import InSystem
 from sim3d_actor.actors.searching import matching
 from sim3d_actor.actors.writing import write
 from sim3d_actor.scene.scene import Entity, Scene
+from sim3d_actor.scene.turns import takes_turns
 from sim3d_actor.spatial.coordinates import system_index
 from sim3d_actor.validation.arrays import read_only
 
@@ -25,6 +26,7 @@ _NAMES_SHOWN = 8
 _NOWHERE = new_scene()  # where an empty group is
 
 
+@takes_turns("__init__", "__setattr__", "entities", "locate")
 class Group(Properties, Generic[A]):
     """Actors of one world. Reading a property gives one value per member; writing takes that, or one for all.
 
@@ -68,7 +70,7 @@ class Group(Properties, Generic[A]):
 
     def __setattr__(self, name: str, value: object) -> None:
         if name in PROPERTIES or name in properties_of(EVERY_KIND):
-            write(*self.locate(), {name: value}, is_group=True)
+            self.set(**{name: value})
         else:
             object.__setattr__(self, name, value)
 

@@ -9,6 +9,7 @@ import numpy as np
 from sim3d_actor.actors.property_types import Property
 from sim3d_actor.scene.kinds import Kind
 from sim3d_actor.scene.scene import Entity, Scene
+from sim3d_actor.scene.turns import takes_turns
 
 
 class Handle:
@@ -53,7 +54,7 @@ def handles(kinds: Kind, **rules: Any) -> Callable[[H], H]:
         properties = {value.name: value for value in declared if isinstance(value, Property)}
         for kind in kinds:
             RULES[kind] = KindRules(handle_type, properties, **rules)
-        return handle_type
+        return takes_turns()(handle_type)
 
     return register
 

@@ -34,6 +34,7 @@ from sim3d_actor.roads.road import Road, create_road, repaint_around
 from sim3d_actor.scene.kinds import Kind
 from sim3d_actor.scene.names import check_name
 from sim3d_actor.scene.scene import Entity
+from sim3d_actor.scene.turns import takes_turns
 from sim3d_actor.validation.numbers import TINY, number
 from sim3d_actor.validation.paths import PathLike
 
@@ -59,6 +60,7 @@ class Record:
     actor_poses: list[ActorPose]
 
 
+@takes_turns()
 class DrivingScenario:
     """It runs alone with `advance`, or in Gazebo after `world.add(scenario)`. Times are in seconds.
 
