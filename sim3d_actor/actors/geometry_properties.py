@@ -50,9 +50,9 @@ class ShapeProperty(Object[Shape | None]):
     def write(self, scene: Scene, rows: np.ndarray, parsed: np.ndarray) -> None:
         """Store each shape in ROS axes, with its bounds."""
         table = scene.table
-        shapes = [given.shape for given in parsed]
-        if any(shape and shape.is_flat for shape in shapes):
-            refuse_flat_bodies(self.name, boxed(shapes), table.physics[rows])
+        has_physics = table.physics[rows]
+        if np.count_nonzero(has_physics):
+            refuse_flat_bodies(self.name, boxed([given.shape for given in parsed]), has_physics)
         if len(rows) == 1:
             self._store(scene, rows, parsed[0], table.coordinate_system.item(rows.item()))
             return

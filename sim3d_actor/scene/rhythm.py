@@ -8,7 +8,7 @@ MESSAGES = 16  # that are remembered of each stream
 _WINDOW = 0.5  # s over which jitter is averaged out,
 _FEWEST = 3  # or this many intervals, if they take longer
 _LEAST_JITTER = 0.005  # s that any message may be early or late, beyond the step that it waits for
-_NOISE = 0.01  # a speed that flickers by more than this share is taken for jitter
+NOISE = 0.01  # a speed that flickers by more than this share is taken for jitter
 _SIGNIFICANCE = 5.0  # standard errors that an acceleration needs to be believed
 
 
@@ -38,7 +38,7 @@ def find_rhythm(messages: Messages, sample_time: float) -> Rhythm:
     # Jitter gives one interval what it takes from the next. Real changes of speed do not alternate so.
     changes = np.diff(speeds)
     flicker = -np.nansum(changes[:, 1:] * changes[:, :-1], axis=1)
-    is_regular = ~is_uneven.any(axis=1) & (flicker <= (_NOISE * speeds[:, -1]) ** 2)
+    is_regular = ~is_uneven.any(axis=1) & (flicker <= (NOISE * speeds[:, -1]) ** 2)
 
     rhythm = Rhythm(speeds[:, -1], gaps[:, -1].copy(), np.fmax.reduce(gaps, axis=1), is_regular)
     [jittery] = (~is_regular).nonzero()

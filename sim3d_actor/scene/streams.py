@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sim3d_actor.scene.even_streams import EvenStreams
 from sim3d_actor.scene.extents import Extents
 from sim3d_actor.scene.rhythm import MESSAGES, Messages, Rhythm, find_rhythm
 from sim3d_actor.scene.scene import Scene
@@ -27,6 +28,7 @@ _GENTLE_SPEED = 0.5  # but at no more m/s than this, which throws nothing
 _CATCH_UP = 0.09  # the share by which a collider may be faster than its stream,
 _LEEWAY = 0.05  # and faster or slower if that stream's speed is only an estimate
 _SETTLING_TIME = 0.5  # s in which it makes up for jitter
+_PATIENCE = 1.25  # of the longest gap, after which a stream is over; with jitter, one gap more
 _MEMORY = 1.2  # s of writes that are kept for when someone asks
 _MOST_PENDING = 64
 
@@ -37,6 +39,7 @@ _STREAM = np.dtype(
         ("writes", int, MESSAGES),
         ("shift", float, 6),  # of the last message
         ("lead", float),  # s between the last message and the write before, even if that moved nothing
+        ("is_regular", bool),
         ("speed", float),
         ("pace", float),  # m/s of the collider
         ("velocity", float, 6),
@@ -70,7 +73,9 @@ class PoseStreams:
         self._time = 0.0  # at the end of the present step; a reset does not turn it back
         self._sample_time = 0.0
         self._pending: deque[tuple[float, Writes | np.ndarray]] = deque()
-        self._streams = np.zeros(0, _STREAM)
+        self._is_outdated = False  # writes have been dropped since the last that were taken
+        self._even = EvenStreams()
+        self._streams = np.zeros(0, _STREAM)  # by row; out of date for those that are even
         self._written_at = np.zeros(0)  # by row, or when it was placed
 
     def begin_step(self, sample_time: float) -> None:
@@ -84,7 +89,7 @@ class PoseStreams:
         pending.append((self._time, writes))
         while pending[0][0] < self._time - _MEMORY and len(pending) > MESSAGES:
             pending.popleft()
-            self._streams = self._streams[:0]
+            self._is_outdated = True
         while len(pending) > _MOST_PENDING:
             self._take(*pending.popleft())
 
@@ -99,8 +104,18 @@ class PoseStreams:
         """Return the indices in `rows` of those that a stream is moving, and their shifts per second."""
         if not self._catch_up():
             return rows[:0], np.zeros((0, 6))
-        [indices] = (self._streams["expiry"][rows] > self._time).nonzero()
-        return indices, self._streams["velocity"][rows[indices]]
+        even = self._even
+        place_among_even = np.full(len(self._streams), -1)
+        place_among_even[even.rows] = np.arange(len(even.rows))
+        places = place_among_even[rows]
+        [of_even] = (places >= 0).nonzero()
+        [others] = ((places < 0) & (self._streams["expiry"][rows] > self._time)).nonzero()
+        velocities = even.shifts.take(places[of_even], 0) / self._sample_time
+        if not len(others):
+            return of_even, velocities
+        return np.append(of_even, others), np.concatenate(
+            [velocities, self._streams["velocity"][rows[others]]]
+        )
 
     def jumps(self, of_colliders: bool = False) -> np.ndarray:
         """Tell for each row whether it jumps in this step."""
@@ -115,9 +130,8 @@ class PoseStreams:
         streams = self._streams
         age = self._time - streams["times"][:, -1]
         closed = streams["closing_rate"] * age
-        is_exact = (age == 0) & (streams["closing_rate"] * self._sample_time >= 1)
-        is_exact[is_exact] = ~streams["lag_before"][is_exact].any(axis=1)
-        [rows] = ((closed < 1) & ~is_exact).nonzero()
+        rows = np.flatnonzero(closed < 1)
+        rows = rows[(age[rows] > 0) | ~self._is_in_step(streams[rows])]
         streams = streams[rows]
         age = age[rows]
         at_start = np.where(age[:, None] == 0, streams["lag_before"], _lag_after(streams, age))
@@ -127,6 +141,8 @@ class PoseStreams:
         """Take all pending writes, and tell whether there may be any stream."""
         while self._pending:
             self._take(*self._pending.popleft())
+        if len(self._even.rows) and self._even.time != self._time:
+            self._release(np.ones(len(self._even.rows), dtype=bool))
         if len(self._streams):
             self._fit_table()
         return bool(len(self._streams))
@@ -137,19 +153,76 @@ class PoseStreams:
             self._streams = np.concatenate([self._streams, _NO_STREAM.repeat(missing)])
 
     def _take(self, time: float, writes: Writes | np.ndarray) -> None:
+        if self._is_outdated:
+            self._is_outdated = False
+            self._even = EvenStreams()
+            self._streams = self._streams[:0]
         missing = len(self._scene.table) - len(self._written_at)
         if missing > 0:
             self._written_at = np.append(self._written_at, np.full(missing, np.nan))
         if not isinstance(writes, Writes):
+            if len(self._even.rows):
+                self._release(np.isin(self._even.rows, writes))
             self._written_at[writes] = time
             self._streams[writes[writes < len(self._streams)]] = _NO_STREAM
             return
+
         # An actor that is absent may be newer than the last step, and have no pose before.
-        rows: np.ndarray = writes.counts[: len(writes.before.position)].nonzero()[0]
-        if not len(rows):
-            return
-        self._fit_table()
-        shift = _shifts(writes.before.at(rows), writes.after.at(rows))
+        counts = writes.counts[: len(writes.before.position)]
+        if len(self._even.rows):
+            counts = self._take_even(time, writes, counts)
+        if np.count_nonzero(counts):
+            self._fit_table()
+            self._take_messages(time, writes, np.flatnonzero(counts))
+
+    def _take_even(self, time: float, writes: Writes, counts: np.ndarray) -> np.ndarray:
+        """Move the even streams on, and return the counts of the writes that are left."""
+        even = self._even
+        step = self._sample_time
+        shift = _shifts(writes, even.rows)
+        distance = self._extents.travel(even.rows, shift)
+        stays = even.stay_even(distance, counts[even.rows], _GENTLE_SPEED * step, TOP_SPEED * step)
+        if abs(time - even.time - step) > step / 2:
+            stays[:] = False
+        if len(writes.corrected):
+            stays &= ~np.isin(even.rows, writes.corrected)
+        if not stays.all():
+            self._release(~stays)
+            shift, distance = shift[stays], distance[stays]
+        even.advance(time, shift, distance)
+        counts = counts.copy()
+        counts[even.rows] = 0
+        return counts
+
+    def _release(self, is_leaving: np.ndarray) -> None:
+        """Bring the records of even streams up to date, and go on with those."""
+        step = self._sample_time
+        time = self._even.time
+        rows, messages, shifts = self._even.release(is_leaving, step)
+        streams = self._streams[rows]
+        streams["times"], streams["distances"], streams["writes"] = messages
+        streams["shift"] = streams["lag"] = shifts
+        streams["speed"] = streams["pace"] = messages.distances[:, -1] / step
+        streams["velocity"] = shifts / step
+        streams["expiry"] = time + _PATIENCE * step
+        self._streams[rows] = streams
+        self._written_at[rows] = time
+
+    def _admit_even(self, rows: np.ndarray, streams: np.ndarray) -> None:
+        times = streams["times"]
+        has_every_step = times[:, -1] - times[:, 0] < (MESSAGES - 0.5) * self._sample_time
+        is_even = has_every_step & streams["is_regular"] & self._is_in_step(streams)
+        if is_even.any():
+            streams = streams[is_even]
+            messages = Messages(streams["times"], streams["distances"], streams["writes"])
+            self._even.admit(rows[is_even], messages, streams["shift"])
+
+    def _is_in_step(self, streams: np.ndarray) -> np.ndarray:
+        """Tell which colliders started the step of their last message with no lag, and ended it so."""
+        return (streams["closing_rate"] * self._sample_time >= 1) & ~streams["lag_before"].any(axis=1)
+
+    def _take_messages(self, time: float, writes: Writes, rows: np.ndarray) -> None:
+        shift = _shifts(writes, rows)
         distance = self._extents.travel(rows, shift)
         lead = time - self._written_at[rows]
         self._written_at[rows] = time
@@ -157,6 +230,8 @@ class PoseStreams:
         if not is_moved.all():
             self._halt(rows[~is_moved], time)
             rows, shift, distance, lead = (each[is_moved] for each in (rows, shift, distance, lead))
+            if not len(rows):
+                return
 
         streams = self._streams[rows]
         gap = time - streams["times"][:, -1]
@@ -182,6 +257,7 @@ class PoseStreams:
         closing_rate = streams["pace"] / np.maximum(backlog, 1e-15) * (1 + 1e-9)
         streams["closing_rate"] = np.where(streams["collider_has_jumped"], 1e30, closing_rate)
         self._streams[rows] = streams
+        self._admit_even(rows, streams)
 
     def _halt(self, rows: np.ndarray, time: float) -> None:
         """A script that has written a new pose for every step, and now writes the same again, has stopped."""
@@ -225,9 +301,10 @@ class PoseStreams:
 
         believed_speed = np.minimum(speed, _GENTLE_SPEED + 1.5 * speed_before)
         streams["pace"] = self._steady_pace(rhythm, believed_speed, backlog, streams["pace"] * ~is_second)
+        streams["is_regular"] = rhythm.is_regular
         streams["speed"] = speed
         streams["velocity"] = shift * (speed / distances[:, -1])[:, None]
-        streams["expiry"] = times[:, -1] + rhythm.longest_gap * np.where(rhythm.is_regular, 1.25, 2.25)
+        streams["expiry"] = times[:, -1] + rhythm.longest_gap * (_PATIENCE + ~rhythm.is_regular)
         return is_far & (is_sudden | has_turned_back)
 
     def _steady_pace(
@@ -248,12 +325,13 @@ class PoseStreams:
         return distance > max(NEAR, _GENTLE_SPEED * self._sample_time)
 
 
-def _shifts(before: Poses, after: Poses) -> np.ndarray:
-    shift = np.zeros((len(before.position), 6))
-    shift[:, :3] = after.position - before.position
-    if (after.quaternion != before.quaternion).any():
-        turn = rotations.multiply(after.quaternion, rotations.inverse(before.quaternion))
-        shift[:, 3:] = rotations.to_rotation_vector(turn)
+def _shifts(writes: Writes, rows: np.ndarray) -> np.ndarray:
+    shift = np.zeros((len(rows), 6))
+    shift[:, :3] = writes.after.position.take(rows, 0) - writes.before.position.take(rows, 0)
+    after = writes.after.quaternion.take(rows, 0)
+    before = writes.before.quaternion.take(rows, 0)
+    if np.count_nonzero(after != before):
+        shift[:, 3:] = rotations.to_rotation_vector(rotations.multiply(after, rotations.inverse(before)))
     return shift
 
 

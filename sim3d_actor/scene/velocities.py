@@ -57,14 +57,14 @@ def _add_streams(scene: Scene, rows: np.ndarray, own: Velocities) -> np.ndarray:
         return indices
     table = scene.table
     moved = rows[indices]
-    shifts *= (table.has_stepped[moved] & ~table.is_free[moved] & ~table.is_following[moved])[:, None]
+    shifts[~table.has_stepped[moved] | table.is_free[moved] | table.is_following[moved]] = 0
     linear, angular = shifts[:, :3], shifts[:, 3:]
     if (table.parent[moved] >= 0).any():
         frames = placement.parent_frames(scene, moved)
         linear = rotations.rotate(frames.quaternion, linear * frames.scale)
         angular = rotations.rotate(frames.quaternion, angular)
-    own.linear[indices] += linear
-    own.angular[indices] += angular
+    placement.scatter(own.linear, indices, own.linear.take(indices, 0) + linear)
+    placement.scatter(own.angular, indices, own.angular.take(indices, 0) + angular)
     return indices
 
 

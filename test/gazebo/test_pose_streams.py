@@ -1,11 +1,16 @@
 """Poses from outside: streams act as steady motion, and placements and teleports throw nothing."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
 from helpers import G, ball, box, record
+from hypothesis import given
+from hypothesis import strategies as st
 from pytest import approx
 
 import sim3d_actor as sim3d
+from sim3d_actor.scene.even_streams import EvenStreams
 
 STREAMS = [(5, 0.01), (10, 0), (10, 0.01), (25, 0.004), (30, 0.002), (50, 0.002), (200, 0.002)]  # Hz, and s
 streams = pytest.mark.parametrize(("rate", "jitter"), STREAMS)
@@ -201,3 +206,25 @@ def test_an_item_that_is_picked_up_stops_falling(world, steps_between):
     caught_at = item.world_translation
     world.run(1)
     assert item.world_translation == approx(caught_at)
+
+
+@given(st.lists(st.tuples(st.integers(1, 25), st.sampled_from([0, 0.01, 0.02, 0.05, 2, None])), max_size=6))
+def test_the_short_cut_for_even_streams_changes_no_velocity_and_no_collider(legs):
+    def readings():
+        scenario = sim3d.DrivingScenario(0.02, stop_time=99)
+        uneven, even = scenario.actor(), scenario.actor()
+        streams = even.entity.home.streams
+        found = []
+        for steps, stride in legs:
+            for _ in range(steps):
+                even.position = even.position + [0, 0.03, 0]
+                if stride is not None:
+                    uneven.position = uneven.position + [stride, 0, 0]
+                scenario.advance()
+                _, _, lags = streams.lags()
+                found.append([*uneven.velocity, *even.velocity, *lags.sum(axis=0), streams.jumps().any()])
+        return np.array(found)
+
+    with_short_cut = readings()
+    with mock.patch.object(EvenStreams, "admit"):
+        np.testing.assert_allclose(with_short_cut, readings(), atol=1e-7)
