@@ -32,6 +32,7 @@ from sim3d_actor.validation.paths import PathLike
 if TYPE_CHECKING:
     from sim3d_actor.engine import Engine
 
+_WHOLE_NUMBERS = (int, np.integer)
 Addable = TypeVar("Addable", bound=Actor | DrivingScenario)
 
 
@@ -197,7 +198,7 @@ class World:
 
     def step(self, n: int = 1) -> None:
         """Run `n` steps: as fast as they go or, with `gui`, no faster than real time."""
-        if not isinstance(n, int | np.integer) or n < 0:
+        if not isinstance(n, _WHOLE_NUMBERS) or n < 0:
             raise Sim3dError(f"the number of steps must be a whole number of 0 or more, not {n!r}")
         limits.check("steps in one call", n, limits.STEPS_PER_CALL)
         self._engine.step(int(n))

@@ -99,6 +99,7 @@ class ShapeProperty(Object[Shape | None]):
             record["local_bounds"] = 0 if shape is None else shape.bounds
             record["has_shape"] = shape is not None
             record["mesh_draft"] = None
+        scene.sizes_version += 1
         if not scene.is_in_gazebo:
             note_axes(scene, rows, self.axes_bit, given.is_in_own_axes)
 

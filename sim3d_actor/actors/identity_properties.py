@@ -70,6 +70,7 @@ class CoordinateSystem(Choice):
         """Store it. A world then no longer gives the actor its own."""
         super().write(scene, rows, parsed)
         scene.table.has_own_system[rows] = True
+        scene.has_other_systems |= bool(parsed.any())
 
 
 class UserData(Object[Any]):

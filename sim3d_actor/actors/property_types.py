@@ -209,7 +209,7 @@ class Vector(Number[np.ndarray]):
 
     def read(self, scene: Scene, rows: np.ndarray, system: int | None = None) -> np.ndarray:
         """Return the vectors in one `system`, or else in each actor's own."""
-        systems = scene.table.coordinate_system[rows] if system is None else system
+        systems = scene.systems_of(rows) if system is None else system
         return self.quantity.from_ros(self.read_ros(scene, rows), systems)
 
     def write(self, scene: Scene, rows: np.ndarray, parsed: np.ndarray | InSystem) -> None:
@@ -217,7 +217,7 @@ class Vector(Number[np.ndarray]):
         if isinstance(parsed, InSystem):
             self.write_ros(scene, rows, self.quantity.to_ros(parsed.values, parsed.system))
         else:
-            self.write_ros(scene, rows, self.quantity.to_ros(parsed, scene.table.coordinate_system[rows]))
+            self.write_ros(scene, rows, self.quantity.to_ros(parsed, scene.systems_of(rows)))
         if not scene.is_in_gazebo:
             note_axes(scene, rows, self.axes_bit, are_own=not isinstance(parsed, InSystem))
 

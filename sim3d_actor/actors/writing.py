@@ -1,6 +1,6 @@
 """The one path by which properties change, whether an actor, a group, a file or a service asks."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -53,7 +53,7 @@ def write(
         return
     if plan.refusal:
         _refuse(scene, rows, *plan.refusal)
-    parsed = _parse(scene, rows, dict(zip(plan.fields, values.values(), strict=True)), is_group)
+    parsed = _parse(scene, rows, zip(plan.fields, values.values(), strict=False), is_group)
     if plan.is_pose_only and not scene.has_held_rows:  # this comes at every step, and nothing can fail now
         for field, value in parsed.items():
             field.write(scene, rows, value)
@@ -97,14 +97,17 @@ def _refuse(scene: Scene, rows: np.ndarray, kind: Kind, name: str, reason: str) 
     raise _explained(scene, rows, name, RowError(index, reason))
 
 
-def _parse(scene: Scene, rows: np.ndarray, values: Parsed, is_group: bool) -> Parsed:
+def _parse(
+    scene: Scene, rows: np.ndarray, values: Iterable[tuple[Property[Any], object]], is_group: bool
+) -> Parsed:
     count = len(rows) if is_group else None
-    for field, value in values.items():
+    parsed = {}
+    for field, value in values:
         try:
-            values[field] = field.parse(value, count)
+            parsed[field] = field.parse(value, count)
         except Sim3dError as error:
             raise _explained(scene, rows, field.name, error) from None
-    return values
+    return parsed
 
 
 def _resolve_joints(scene: Scene, rows: np.ndarray, parsed: Parsed) -> Parsed:
@@ -123,7 +126,7 @@ def _resolve_joints(scene: Scene, rows: np.ndarray, parsed: Parsed) -> Parsed:
                 raise Sim3dError(f"{field.name} is given twice, under two names")
         except Sim3dError as error:
             raise _explained(scene, rows, error.subject or next(iter(values)), error) from None
-        resolved |= _parse(scene, rows, replacements, is_group=True)
+        resolved |= _parse(scene, rows, replacements.items(), is_group=True)
     return resolved
 
 

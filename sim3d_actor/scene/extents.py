@@ -16,12 +16,12 @@ def reach(scene: Scene, rows: np.ndarray) -> np.ndarray:
 
 
 class Extents:
-    """Measures moves of whole branches. It looks at the descendants anew whenever the tree changes."""
+    """Measures moves of whole branches. It looks at them anew whenever the tree or a size changes."""
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
-        self._version = -1
-        self._of_descendants = np.zeros(0)
+        self._sizes_version = -1
+        self._arms = np.zeros(0)
 
     def travel(self, rows: np.ndarray, shifts: np.ndarray) -> np.ndarray:
         """Return the most metres that a point moves, given each row's translation and rotation vector."""
@@ -31,22 +31,21 @@ class Extents:
             translation = translation * scene.world_scale[rows] / scene.table.scale[rows]
         travel = lengths(translation)
         turn = lengths(shifts[:, 3:])
-        if turn.any():
+        if np.count_nonzero(turn):
             self._refresh()
-            travel += turn * np.maximum(reach(scene, rows), self._of_descendants[rows])
+            travel += turn * self._arms[rows]
         return travel
 
     def _refresh(self) -> None:
         scene = self._scene
-        if self._version == scene.structure_version:
+        if self._sizes_version == scene.sizes_version:
             return
-        self._version = scene.structure_version
+        self._sizes_version = scene.sizes_version
         table = scene.table
-        self._of_descendants = np.full(len(table), _LEAST_ARM)
+        self._arms = np.maximum(reach(scene, np.arange(len(table))), _LEAST_ARM)
         carried = np.flatnonzero((table.parent >= 0) & ~table.is_free)
         for depth in np.unique(table.depth[carried])[::-1]:
             rows = carried[table.depth[carried] == depth]
             parents = table.parent[rows]
             arm = lengths(table.position[rows] * scene.world_scale[parents])
-            furthest = arm + np.maximum(reach(scene, rows), self._of_descendants[rows])
-            np.maximum.at(self._of_descendants, parents, furthest)
+            np.maximum.at(self._arms, parents, arm + self._arms[rows])

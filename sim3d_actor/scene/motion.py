@@ -48,7 +48,7 @@ class Motion:
         self.scene = scene
         self.sample_time = sample_time
         self._streams = scene.streams = PoseStreams(scene)
-        self.velocity_written = self._pose_writes = np.zeros(0, dtype=bool)
+        self.velocity_written = self._pose_writes = self._none_written = np.zeros(0, dtype=bool)
         self.handed_over: list[Entity] = []
         self.arrived: set[Entity] = set()
         self._changed = scene.watch(Change.BODY)
@@ -163,7 +163,9 @@ class Motion:
     def _take_writes(self) -> None:
         scene = self.scene
         table = scene.table
-        self._pose_writes = self.velocity_written = np.zeros(len(table), dtype=bool)
+        if len(self._none_written) != len(table):
+            self._none_written = np.zeros(len(table), dtype=bool)
+        self._pose_writes = self.velocity_written = self._none_written
         if scene.has_written_velocities:
             scene.has_written_velocities = False
             self.velocity_written = table.velocity_written.copy()
@@ -177,7 +179,7 @@ class Motion:
         scene = self.scene
         table = scene.table
         self._pose_writes = counts = table.pose_writes.copy()
-        table.pose_writes[:] = 0
+        table.pose_writes.fill(0)
         before = self._start.as_stored
         is_teleported = table.was_teleported
         if scene.has_free_rows:

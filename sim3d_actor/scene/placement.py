@@ -6,6 +6,7 @@ from sim3d_actor.scene.scene import Scene
 from sim3d_actor.spatial import rotations
 from sim3d_actor.spatial.poses import Poses
 
+_NO_ROWS = np.zeros(0, dtype=int)
 _MANY_ROWS = 200  # from here on, writing a column axis by axis takes half the time
 
 
@@ -49,7 +50,10 @@ def local_angles(scene: Scene, rows: np.ndarray) -> np.ndarray:
 def world_angles(scene: Scene, rows: np.ndarray) -> np.ndarray:
     """Return roll, pitch and yaw in the world. Those of a root are as they were written, if they can be."""
     angles = scene.table.angles[rows]
-    [stale] = (np.isnan(angles[:, 0]) | (scene.table.parent[rows] >= 0)).nonzero()
+    is_stale = np.isnan(angles[:, 0])
+    if scene.has_free_rows or not scene.forest.is_flat:
+        is_stale |= scene.table.parent[rows] >= 0
+    [stale] = is_stale.nonzero()
     if len(stale):
         angles[stale] = rotations.to_euler(scene.poses.quaternion.take(rows[stale], axis=0))
     return angles
@@ -134,5 +138,5 @@ def scatter(column: np.ndarray, rows: np.ndarray, vectors: np.ndarray) -> None:
 def _free_children(scene: Scene, rows: np.ndarray) -> np.ndarray:
     """Return the indices in `rows` of free bodies that have a parent."""
     if not scene.has_free_rows:
-        return rows[:0]
+        return _NO_ROWS
     return np.flatnonzero(scene.table.is_free[rows] & (scene.table.parent[rows] >= 0))

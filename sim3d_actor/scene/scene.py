@@ -86,6 +86,8 @@ class Scene:
         last_numbers: The highest number given so far in each of the numbered kinds.
         structure_version: Changes whenever rows, names or the tree do.
         schedule_version: Changes with that, and whenever trips, visits or mobility do.
+        sizes_version: Changes with the structure too, and whenever scales or shapes do.
+        has_other_systems: Whether any row may have a coordinate system other than ROS's.
     """
 
     def __init__(self, blank: np.ndarray, system: int = 0) -> None:
@@ -105,10 +107,12 @@ class Scene:
         self.behaviours: dict[Any, float] = {}
 
         self.watchers: list[tuple[int, set[Entity]]] = []
+        self.has_other_systems = bool(system)
         self.has_written_poses = False
         self.has_written_velocities = False
         self.structure_version = 0
         self.schedule_version = 0
+        self.sizes_version = 0
 
         self._vacant: list[int] = []
         self._vacated: list[int] = []
@@ -276,6 +280,7 @@ class Scene:
 
     def scales_changed(self) -> None:
         """Call it after writing scales."""
+        self.sizes_version += 1
         self._world_scale = None
         self._snapshot = None
 
@@ -308,6 +313,10 @@ class Scene:
         if self._kinds is None:
             self._kinds = int(np.bitwise_or.reduce(self.table.kind))
         return self._kinds
+
+    def systems_of(self, rows: np.ndarray) -> np.ndarray | int:
+        """Return the rows' coordinate systems, or just 0 while no row has ever had another."""
+        return self.table.coordinate_system[rows] if self.has_other_systems else 0
 
     @property
     def has_held_rows(self) -> bool:

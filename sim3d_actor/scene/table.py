@@ -163,6 +163,8 @@ class Table:
 
 def packed(column: np.ndarray) -> np.ndarray:
     """Return a copy of a column of vectors. Taking each as one item of raw bytes is three times as fast."""
+    if len(column) < 100:  # too few to make up for the views
+        return column.copy()
     return column.view(_RAW[column.shape[1]]).copy().view(float)
 
 

@@ -167,6 +167,7 @@ def _copy_records(source: Scene, old_rows: list[int], scene: Scene, new_rows: li
         record["has_stepped"] = False
         if clock_shift:
             record["clock_zero"] += clock_shift
+    scene.has_other_systems |= source.has_other_systems
     scene.has_written_poses = scene.has_written_velocities = True
 
 

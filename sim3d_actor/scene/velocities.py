@@ -23,7 +23,7 @@ def world_velocities(scene: Scene, rows: np.ndarray) -> Velocities:
     """Return each row's own velocity, plus what it gets from the ancestors that carry it."""
     table = scene.table
     is_carried = (table.parent[rows] >= 0) & ~table.is_free[rows]
-    has_carried = bool(is_carried.any())
+    has_carried = bool(np.count_nonzero(is_carried))
     involved = np.arange(len(table)) if has_carried else rows
     linear, angular = _own_velocities(scene, involved)
 
@@ -57,9 +57,11 @@ def _add_streams(scene: Scene, rows: np.ndarray, own: Velocities) -> np.ndarray:
         return indices
     table = scene.table
     moved = rows[indices]
-    shifts[~table.has_stepped[moved] | table.is_free[moved] | table.is_following[moved]] = 0
+    is_over = ~table.has_stepped[moved] | table.is_following[moved]  # since the stream's last message
+    if np.count_nonzero(is_over):
+        shifts[is_over] = 0
     linear, angular = shifts[:, :3], shifts[:, 3:]
-    if (table.parent[moved] >= 0).any():
+    if not scene.forest.is_flat:
         frames = placement.parent_frames(scene, moved)
         linear = rotations.rotate(frames.quaternion, linear * frames.scale)
         angular = rotations.rotate(frames.quaternion, angular)
@@ -71,13 +73,15 @@ def _add_streams(scene: Scene, rows: np.ndarray, own: Velocities) -> np.ndarray:
 def _own_velocities(scene: Scene, rows: np.ndarray) -> Velocities:
     """A belt's velocity moves only its surface, and a static actor's nothing at all."""
     table = scene.table
+    linear = table.linear_velocity[rows]
+    angular = table.angular_velocity[rows]
+    if not (np.count_nonzero(linear) or np.count_nonzero(angular)):
+        return Velocities(linear, angular)
     is_unhindered = table.is_free[rows] | table.is_following[rows]
     is_movable = ~table.is_static[rows]
     shifts = is_unhindered | (is_movable & ~table.location_locked[rows])
     turns = is_unhindered | (is_movable & ~table.rotation_locked[rows])
-    return Velocities(
-        table.linear_velocity[rows] * shifts[:, None], table.angular_velocity[rows] * turns[:, None]
-    )
+    return Velocities(linear * shifts[:, None], angular * turns[:, None])
 
 
 def _rolling(scene: Scene, wheels: np.ndarray, linear: np.ndarray) -> np.ndarray:

@@ -73,11 +73,11 @@ class Quantity(Enum):
 
         If all are in ROS's already, the result is `values` itself.
         """
-        return _convert(_TO_ROS[self.value], values, systems)
+        return _convert(_TO_ROS, self, values, systems)
 
     def from_ros(self, values: np.ndarray, systems: np.ndarray | int) -> np.ndarray:
         """Convert rows of `values` from ROS's axes and radians to one system, or to one each."""
-        return _convert(_FROM_ROS[self.value], values, systems)
+        return _convert(_FROM_ROS, self, values, systems)
 
 
 # Quantity × system × 3 × 3.
@@ -85,7 +85,9 @@ _TO_ROS = np.array([AXES, abs(AXES), _SENSES * _ANGLE_UNITS[:, None, None], _SEN
 _FROM_ROS = np.linalg.inv(_TO_ROS)
 
 
-def _convert(matrices: np.ndarray, values: np.ndarray, systems: np.ndarray | int) -> np.ndarray:
-    if not np.count_nonzero(systems):
+def _convert(
+    matrices: np.ndarray, quantity: Quantity, values: np.ndarray, systems: np.ndarray | int
+) -> np.ndarray:
+    if not (systems if type(systems) is int else np.count_nonzero(systems)):
         return values
-    return np.einsum("...ij,...j->...i", matrices[systems], values) + 0.0  # no negative zeros
+    return np.einsum("...ij,...j->...i", matrices[quantity.value][systems], values) + 0.0  # no negative zeros

@@ -67,4 +67,4 @@ def kept_from_gazebo() -> Iterator[None]:
 
 def in_main_thread() -> bool:
     """Tell whether this is the only thread in which Python may set signal handlers."""
-    return threading.current_thread() is threading.main_thread()
+    return threading.get_ident() == threading.main_thread().ident
