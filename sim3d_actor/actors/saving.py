@@ -67,6 +67,8 @@ def _mat_bytes(members: list[Entity]) -> bytes:
 
 
 class _Dumper(yaml.CSafeDumper):
+    """Writes every value out, since people edit these files."""
+
     def ignore_aliases(self, data: object) -> bool:
         return True
 

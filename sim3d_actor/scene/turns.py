@@ -15,6 +15,8 @@ R = TypeVar("R")
 
 
 class _Turn(threading.local):
+    """Whether the thread that asks holds the lock."""
+
     is_ours = False
 
 

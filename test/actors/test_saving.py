@@ -140,6 +140,13 @@ def test_files_of_format_version_1_open(suffix):
     assert_same_tree(Actor().load(Path(__file__).parent / "saved" / f"cart{suffix}"), example())
 
 
+def test_a_vehicle_that_the_first_release_saved_opens():
+    """It was 5 m long and of class 3, and had driven 1.5 m towards (20, 4)."""
+    car = Actor().load(Path(__file__).parent / "saved" / "car.mat")
+    assert (car.name, car.label, len(car.children), car.shape.size[0]) == ("car", 3, 4, 5)
+    np.testing.assert_allclose(car.translation, 1.5 * np.array([20, 4, 0]) / np.hypot(20, 4))
+
+
 @pytest.mark.parametrize("name", ["my cart.YAML", "~cart.yml", "my cart.Mat"])
 def test_a_saved_actor_moves_with_its_folder(tmp_path, monkeypatch, name):
     (tmp_path / "old").mkdir()

@@ -1,5 +1,6 @@
 """Poses from outside: streams act as steady motion, and placements and teleports throw nothing."""
 
+from pathlib import Path
 from unittest import mock
 
 import numpy as np
@@ -95,6 +96,43 @@ def test_a_stream_that_curves_and_gathers_speed_reads_true(world, rate, jitter):
         heading = angle(world.time)
         true = 20 * (0.1 + 0.06 * world.time) * np.array([np.cos(heading), np.sin(heading), 0])
         assert np.linalg.norm(actor.world_linear_velocity - true) < (0.08 + 0.6 / rate) * np.linalg.norm(true)
+
+
+@pytest.mark.parametrize("sample_time", [0.002, 1 / 60, 0.05])
+@pytest.mark.parametrize("rate", [10, 60])
+def test_a_stream_to_a_parent_within_a_moving_frame_carries_at_any_sample_time(sample_time, rate):
+    with sim3d.World(sample_time) as world:
+        frame = world.add(
+            sim3d.Actor(rotation=[0, 0, np.pi / 2], scale=[2, 2, 2], linear_velocity=[0.5, 0, 0])
+        )
+        cart = world.add(sim3d.Actor(), frame)
+        deck = box(world, [0, 0, 0.3], [2, 2, 0.1], parent=cart)
+        rider = box(world, [0, 0, 0.9], 0.4, physics=True)
+        send(world, [cart], along_x(0.7), rate, 0.002)
+        world.run(3)
+        assert deck.world_linear_velocity == approx([0.5, 1.4, 0], rel=0.1, abs=1e-9)
+        assert rider.linear_velocity == approx([0.5, 1.4, 0], rel=0.1, abs=1e-3)
+
+
+def test_a_walker_at_10_hz_pushes_a_robot():
+    with sim3d.World(world_file=Path(__file__).parents[2] / "examples" / "robot.sdf") as world:
+        walker = box(world, [0, -1.5, 0.9], [0.4, 0.3, 1.7], hit_event_enabled=True)
+        hits = record(walker)
+        send(world, [walker], lambda time: [0, 1.4 * time, 0], 10, 0.005)
+        world.run(1.6)
+        assert hits[0].other_name == "robot"
+        assert world["robot"].linear_velocity[1] == approx(1.4, rel=0.1)
+
+
+def test_a_stream_that_starts_over_jumps_back_and_goes_on(world):
+    slab = box(world, [0, 0, 5], 0.2)
+    send(world, [slab], lambda time: [2 * (time % 2), 0, 0], 20, 0.002)
+    world.run(1.8)
+    bystander = ball(world, [1.6, 0, 5], 0.2, gravity=False)
+    world.run(0.7)
+    assert bystander.linear_velocity.tolist() == [0, 0, 0]
+    world.run(0.5)
+    assert bystander.linear_velocity[0] == approx(2, rel=0.1)
 
 
 def test_a_stream_of_turns_carries_a_rider_round(world):
