@@ -7,3 +7,5 @@ string coordinate_system  # ROS, MATLAB, ISO8855, SAE, AERO, Default or VRML. Em
 float64[] translation     # x, y, z in m
 float64[] rotation        # roll, pitch, yaw in rad (ISO8855: degrees)
 float64[] scale           # along the actor's own x, y, z
+bool teleport             # Jump there, touching nothing on the way. This can also place Gazebo's other models.
+                          # Default: false, so poses that keep coming are steady motion, which pushes and carries.

@@ -165,10 +165,16 @@ class Client:
         rotation: npt.ArrayLike = (),
         scale: npt.ArrayLike = (),
         coordinate_system: str = "",
+        teleport: bool = False,
     ) -> None:
-        """Set poses relative to the parents. Each array is empty, or has a row for each name."""
+        """Set poses relative to the parents. Each array is empty, or has a row for each name.
+
+        With `teleport` they are jumps that touch nothing on the way, and can place Gazebo's other models too.
+        """
         arrays = dict(zip(Transform._fields, map(packed, (translation, rotation, scale)), strict=True))
-        transforms = msg.Transforms(names=_listed(names), coordinate_system=coordinate_system, **arrays)
+        transforms = msg.Transforms(
+            names=_listed(names), coordinate_system=coordinate_system, teleport=bool(teleport), **arrays
+        )
         self.call("set_transforms", transforms=transforms)
 
     def get(self, name: str, *properties: str) -> dict[str, Any]:

@@ -8,6 +8,7 @@ wait set of their own here, and rclpy does the rest: timers, actions and clients
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -19,7 +20,6 @@ from rclpy.service import Service
 from rclpy.subscription import Subscription
 from rclpy.task import Task
 
-_BURST = 100  # messages taken from one subscription before the others get a turn
 _POLL = 0.002  # s between looks at timers and actions, while the node has any
 
 
@@ -27,6 +27,17 @@ class Later:
     """What a service's callback returns to put off its reply. Call `send(response)` when it is ready."""
 
     send: Callable[[Any], None]
+
+
+@dataclass(frozen=True)
+class InBatches:
+    """A subscription's callback that is given all waiting messages at once, oldest first."""
+
+    handle: Callable[[list[Any]], None]
+
+    def __call__(self, message: Any) -> None:
+        """Handle a single message, as rclpy's own executors would have it."""
+        self.handle([message])
 
 
 class Executor(SingleThreadedExecutor):
@@ -109,6 +120,7 @@ class Executor(SingleThreadedExecutor):
         self._wait_set.wait(max(0, int(seconds * 1e9)))
         subscriptions = self._wait_set.get_ready_entities("subscription")
         services = self._wait_set.get_ready_entities("service")
+        # Messages go first, so that a request finds done what its client has published before it.
         for pointer in subscriptions:
             _take_messages(self._subscriptions[pointer])
         for pointer in services:
@@ -128,11 +140,18 @@ class Executor(SingleThreadedExecutor):
 
 
 def _take_messages(subscription: Any) -> None:
-    for _ in range(_BURST):
+    """Take all that has piled up, but no more than can have, or a flood would hold up the step for good."""
+    messages = []
+    for _ in range(max(1, subscription.qos_profile.depth)):
         taken = subscription.handle.take_message(subscription.msg_type, False)
         if not taken:
-            return
-        subscription.callback(taken[0])
+            break
+        messages.append(taken[0])
+    if isinstance(subscription.callback, InBatches):
+        subscription.callback.handle(messages)
+    else:
+        for message in messages:
+            subscription.callback(message)
 
 
 def _answer(service: Any) -> None:

@@ -10,25 +10,28 @@ from typing import Any
 import numpy as np
 from geometry_msgs.msg import PointStamped
 from rclpy.node import Node
+from rclpy.qos import QoSProfile
 
 import sim3d_actor.msg as msg
+from sim3d_actor import limits
 from sim3d_actor.engine import Engine, Options
 from sim3d_actor.errors import Sim3dError, Sim3dWarning
 from sim3d_actor.events.event_types import Event
 from sim3d_actor.formats.top_level import read_document
 from sim3d_actor.gazebo.server.host import Host
 from sim3d_actor.gazebo.server.partition import current_partition
-from sim3d_actor.ros.executor import Executor
+from sim3d_actor.ros.commands import apply_commands
+from sim3d_actor.ros.executor import Executor, InBatches
 from sim3d_actor.ros.pacing import Pacer
 from sim3d_actor.ros.publishers.outbox import Outbox
 from sim3d_actor.ros.services.request_context import RequestContext
 from sim3d_actor.ros.services.table import ACTOR_SERVICES, TIME_SERVICES, ActorService, Effect
-from sim3d_actor.ros.services.transforms import apply_transforms
 from sim3d_actor.ros.settings import Settings, declare_partition
 from sim3d_actor.scene.behaviour import Behaviour, Step
 from sim3d_actor.scene_file import add_scene_file
 
 _REPEAT = 0.25  # s between repeats of clock, TF and states in a pause
+_BACKLOG = QoSProfile(depth=limits.ACTORS)  # room for a command or a request for each actor
 
 ServiceCallback = Callable[[Any, Any], Any]
 
@@ -75,8 +78,8 @@ class SimulationNode(Behaviour):
         self._context = RequestContext(engine, self._outbox.frames)
 
         declare_partition(node, current_partition())
-        self._subscribe(msg.Transforms, "~/cmd_transforms", partial(apply_transforms, self._context), 100)
-        self._subscribe(PointStamped, "/clicked_point", self._click_at, 10)
+        node.create_subscription(msg.Transforms, "~/cmd_transforms", InBatches(self._obey), _BACKLOG)
+        node.create_subscription(PointStamped, "/clicked_point", self._take_click, _BACKLOG)
         for name, service in ACTOR_SERVICES.items():
             self._offer(service.type, name, partial(self._run_service, service))
         for name, service_type in TIME_SERVICES.items():
@@ -136,18 +139,23 @@ class SimulationNode(Behaviour):
         self._has_changed = False
         self._outbox.publish(has_stepped)
 
-    def _subscribe(self, message_type: type, topic: str, handler: Callable[[Any], None], depth: int) -> None:
-        def listen(message: Any) -> None:
-            try:
-                handler(message)
-                self._has_changed = True
-            except Sim3dError as error:
-                self._node.get_logger().error(str(error), throttle_duration_sec=1)
+    def _obey(self, commands: list[Any]) -> None:
+        self._has_changed = True
+        apply_commands(self._context, commands, self._log_bad_message)
 
-        self._node.create_subscription(message_type, topic, listen, depth)
+    def _take_click(self, message: PointStamped) -> None:
+        try:
+            self._click_at(message)
+            self._has_changed = True
+        except Sim3dError as error:
+            self._log_bad_message(error)
+
+    def _log_bad_message(self, error: Sim3dError) -> None:
+        self._node.get_logger().error(str(error), throttle_duration_sec=1)
 
     def _offer(self, service_type: type, name: str, callback: ServiceCallback) -> None:
-        self._node.create_service(service_type, f"~/{name}", partial(self._answer, callback))
+        answer = partial(self._answer, callback)
+        self._node.create_service(service_type, f"~/{name}", answer, qos_profile=_BACKLOG)
 
     def _answer(self, callback: ServiceCallback, request: Any, response: Any) -> Any:
         """Fill in `success` and `message`: with the warnings, or with the cause of a failure."""

@@ -96,6 +96,22 @@ def test_their_models_are_found_and_read_but_not_written(node):
     assert "box" in node.find()
 
 
+def test_a_teleport_places_the_robot_and_an_actor_and_fires_no_trigger_between(node):
+    node.step()
+    node.set_transforms(["robot", "box"], [[4.2, 0, -0.1], [8, 1, -0.5]], (), (), "SAE", teleport=True)
+    node.step(5)
+    assert node.get_transforms(["robot", "box"]).translation[:, :2].ravel() == approx([4.2, 0, 8, -1], abs=0.01)
+    with pytest.raises(sim3d.Sim3dError, match="scale is Gazebo's to decide"):
+        node.set_transforms("robot", [0, 0, 0.1], scale=[2, 2, 2], teleport=True)
+    node.set_transforms("robot", [0, 0, 0.1], teleport=True)
+    node.step(5)
+    node.events.clear()
+    node.set_transforms("robot", [6, 0, 0.1], teleport=True)  # past the zone and through the door
+    node.step(5)
+    assert node.get_transforms("robot").translation[0, 0] == approx(6, abs=0.01)
+    assert not [event for event in node.events if event.actor_name in ("zone", "door")]
+
+
 def test_the_robot_carries_triggers_and_hits_before_and_after_each_kind_of_reset(node):
     for reset in (
         node.reset,

@@ -3,6 +3,7 @@
 from typing import Any
 
 import sim3d_actor.msg as msg
+from sim3d_actor.actors.teleporting import teleport
 from sim3d_actor.actors.transforms import TRANSFORM_PROPERTIES
 from sim3d_actor.ros.services.arrays import read_arrays, values_in
 from sim3d_actor.ros.services.request_context import Reply, RequestContext
@@ -24,4 +25,8 @@ def set_transforms(context: RequestContext, request: Any) -> Reply:
 def apply_transforms(context: RequestContext, transforms: Any) -> None:
     """Carry out a `Transforms` message, from the service or the topic."""
     group = context.group(transforms.names)
-    group.set(**values_in(transforms, TRANSFORM_PROPERTIES, context.system_of(transforms)))
+    values = values_in(transforms, TRANSFORM_PROPERTIES, context.system_of(transforms))
+    if transforms.teleport:
+        teleport(*group.locate(), values, is_group=True)
+    else:
+        group.set(**values)
