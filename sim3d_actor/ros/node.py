@@ -74,7 +74,8 @@ class SimulationNode(Behaviour):
         self._has_changed = False
         self._last_published = 0.0
         self._outbox = Outbox(node, engine, settings)
-        self._pacer = Pacer(engine.stepper, lambda: settings.rate if sets_pace else 0.0)
+        count_clients = partial(node.count_clients, node.resolve_service_name("~/step"))
+        self._pacer = Pacer(engine.stepper, lambda: settings.rate if sets_pace else 0.0, count_clients)
         self._context = RequestContext(engine, self._outbox.frames)
 
         declare_partition(node, current_partition())

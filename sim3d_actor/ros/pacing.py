@@ -3,7 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import sim3d_actor.srv as srv
@@ -16,6 +16,8 @@ from sim3d_actor.stepping import Stepper
 _IDLE = 0.05  # s that Gazebo's own loop may be held up, since it also serves its window
 _LINGER = 0.004  # s to wait for a client's next call before Gazebo is really paused, which costs 1 ms
 _MOST_BEHIND = 0.1  # s of lag that is made up for
+_PATIENCE = 3.0  # s for which one client's steps may keep another's waiting
+_ROLL_CALL = 0.1  # s between counts of the clients of `step`
 
 
 @dataclass
@@ -24,6 +26,8 @@ class _Burst:
 
     steps: int
     reply: Later
+    since: float = field(default_factory=time.monotonic)  # when it came, and then when its turn did
+    most_clients: int = 0  # that `step` has had meanwhile
 
 
 class Pacer:
@@ -33,10 +37,15 @@ class Pacer:
         is_running: Whether the next iteration is to be an unpaused one.
     """
 
-    def __init__(self, stepper: Stepper, rate: Callable[[], float]) -> None:
-        """`rate` gives simulated seconds per real second, or 0 to leave the pace to Gazebo."""
+    def __init__(self, stepper: Stepper, rate: Callable[[], float], count_clients: Callable[[], int]) -> None:
+        """`rate` gives simulated seconds per real second, or 0 to leave the pace to Gazebo.
+
+        `count_clients` tells how many the service `step` has.
+        """
         self._stepper = stepper
         self._rate = rate
+        self._count_clients = count_clients
+        self._last_counted = 0.0
         self.is_running = False
         self._bursts: deque[_Burst] = deque()
         self._resets: list[tuple[Later, Any]] = []
@@ -79,8 +88,7 @@ class Pacer:
         """Fail every call that waits for steps."""
         self._run(self.is_running and not self._bursts)
         while self._bursts:
-            burst = self._bursts.popleft()
-            burst.reply.send(self._step_reply(f"{burst.steps} steps did not run: {reason}"))
+            self._end_burst(reason)
 
     def count_step(self, error: Sim3dError | None) -> None:
         """Note that a step has run, or failed."""
@@ -90,7 +98,9 @@ class Pacer:
             self._bursts[0].steps -= 1
             if not self._bursts[0].steps:
                 self._run(len(self._bursts) > 1)
-                self._bursts.popleft().reply.send(self._step_reply())
+                self._end_burst()
+            else:
+                self._drop_abandoned()
 
     def after_reset(self) -> None:
         """Let those who have asked for the reset have their reply."""
@@ -121,6 +131,32 @@ class Pacer:
                 break
         if self._resets:
             self._stepper.request_reset(paused=not self.is_running)
+
+    def _drop_abandoned(self) -> None:
+        """Keep the steps of a client that has died from holding up the others.
+
+        ROS does not tell which client has called, and takes 20 s to miss one that was killed. So any long
+        call gives way to another client's, as it does to `set_paused` and `reset`.
+        """
+        burst = self._bursts[0]
+        now = time.monotonic()
+        if now < max(burst.since, self._last_counted) + _ROLL_CALL:
+            return
+        self._last_counted = now
+        clients = self._count_clients()
+        burst.most_clients = max(burst.most_clients, clients)
+        if burst.most_clients and not clients:
+            self.cancel("the client has gone")
+        elif burst.most_clients > 1 and len(self._bursts) > 1:
+            if now > max(burst.since, self._bursts[1].since) + _PATIENCE:
+                self._end_burst(f"another call of step had waited for {_PATIENCE:g} s")
+
+    def _end_burst(self, reason: str = "") -> None:
+        """Reply to the oldest call. `reason` says why it is cut short, if it is."""
+        burst = self._bursts.popleft()
+        if self._bursts:
+            self._bursts[0].since = time.monotonic()
+        burst.reply.send(self._step_reply(reason and f"{burst.steps} steps did not run: {reason}"))
 
     def _run(self, running: bool) -> None:
         """Gazebo is told at once: of the controls in one iteration, a later one undoes an earlier one."""
