@@ -15,6 +15,8 @@ from sim3d_actor.scene.behaviour import Behaviour, Step
 from sim3d_actor.scene.motion import Motion
 from sim3d_actor.scene.scene import Scene
 
+_CLOCK_RESOLUTION = 2e-6  # s; Gazebo's times reach Python cut to microseconds
+
 
 class Runner:
     """Keeps a scene's clock, and calls its behaviours, its motion and its events in order.
@@ -22,6 +24,7 @@ class Runner:
     Attributes:
         steps: How many have been run since the clock was last set.
         is_open: Whether a step has begun and not yet ended.
+        drift: Seconds by which Gazebo's clock, which counts whole nanoseconds, is ahead of the scene's.
     """
 
     def __init__(self, scene: Scene, sample_time: float) -> None:
@@ -30,6 +33,7 @@ class Runner:
         self.tracker = OverlapTracker(scene, self.motion)
         self.steps = 0
         self.is_open = False
+        self.drift = 0.0
         self._counted_from = 0.0
         self._step = Step(0.0, 0.0)
         self._ledger = Ledger(scene)
@@ -69,6 +73,14 @@ class Runner:
         """Set the clock."""
         self.steps = steps
         self.scene.time = self.time_at(steps)
+
+    def note_drift(self, lead: float, iterations: int) -> None:
+        """Take in by how many seconds a step has ended late on Gazebo's clock, the known drift aside.
+
+        More than rounding can explain means that someone has set that clock, which the scene then follows.
+        """
+        if abs(lead) < 2 * _CLOCK_RESOLUTION + iterations * 1e-9:
+            self.drift += lead
 
     # The step
 
@@ -124,6 +136,7 @@ class Runner:
     def rewind(self) -> None:
         """Go back to time 0, with no event under way. The caller has put the scene's rows back."""
         self._counted_from = 0.0
+        self.drift = 0.0
         self.set_steps(0)
         self._step = Step(0.0, 0.0)
         self.is_open = False
