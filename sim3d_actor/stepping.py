@@ -99,6 +99,7 @@ class Stepper:
         if not duration:
             return
         runner = self.runner
+        start -= runner.drift
         if not runner.is_open:
             # Someone may have set Gazebo's clock or the length of its iterations.
             runner.set_steps(math.floor((start + duration / 2) / runner.sample_time))
@@ -114,12 +115,14 @@ class Stepper:
         """End the step if this was its last iteration."""
         runner = self.runner
         self._iteration = iteration
+        start -= runner.drift
         self.mirror.after_physics(start, duration)
         if not duration:
             self.show()
             if not self.is_resetting:
                 runner.pause()
         elif runner.is_open and start + 1.5 * duration >= self.scene.time + runner.sample_time:
+            runner.note_drift(start + duration - self.scene.time - runner.sample_time, self.iterations)
             self.end_step()
             if self.finishes_steps and not self.is_resetting:
                 runner.finish_step()
