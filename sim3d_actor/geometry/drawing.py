@@ -1,6 +1,7 @@
 """From an actor's shape and material to what Gazebo can draw."""
 
 from collections.abc import Callable, Hashable
+from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple, TypeVar, cast
 from weakref import WeakKeyDictionary
@@ -18,7 +19,10 @@ from sim3d_actor.spatial.vectors import Vector
 Baked = TypeVar("Baked")
 
 SCROLL_POSITIONS = 64  # of a moving texture, per tile: each is a mesh, and Gazebo never frees one
-_KEPT_PER_SHAPE = 4 * SCROLL_POSITIONS
+_MOST_TILES = 4  # that a texture may cross before it repeats; on any other slant it never would,
+_SLANT_POSITIONS = 16  # so there it has only this many each way
+MOST_SCROLL_MESHES = _MOST_TILES * SCROLL_POSITIONS
+_KEPT_PER_SHAPE = MOST_SCROLL_MESHES
 
 # What was baked for each shape, by function and arguments, with the most recently used last.
 _baked: WeakKeyDictionary[Shape, dict[Hashable, object]] = WeakKeyDictionary()
@@ -105,9 +109,19 @@ def _placement(transform: TextureTransform, time: float) -> TextureTransform:
     """Return the transform at rest that equals `transform` at `time`, to the nearest scroll position."""
     if not any(transform.velocity):
         return transform
-    scrolled = np.round(np.multiply(transform.velocity, time * SCROLL_POSITIONS)) % SCROLL_POSITIONS
-    u, v = transform.position + scrolled / SCROLL_POSITIONS
+    u, v = transform.position + _scrolled(transform.velocity, time)
     return TextureTransform((u, v), scale=transform.scale, angle=transform.angle)
+
+
+def _scrolled(velocity: tuple[float, float], time: float) -> np.ndarray:
+    """Return the shift within a tile, which has at most `MOST_SCROLL_MESHES` values for one velocity."""
+    slower, faster = sorted(map(abs, velocity))
+    slope = Fraction(slower / faster).limit_denominator(_MOST_TILES)
+    if abs(slope - slower / faster) > 1e-9:
+        return np.round(np.multiply(velocity, time * _SLANT_POSITIONS)) % _SLANT_POSITIONS / _SLANT_POSITIONS
+    tiles = np.round(np.divide(velocity, faster) * slope.denominator)  # crossed before it repeats
+    positions = slope.denominator * SCROLL_POSITIONS
+    return tiles * round(faster * time * SCROLL_POSITIONS) % positions / positions
 
 
 def _bake_surface(

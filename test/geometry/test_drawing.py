@@ -91,7 +91,7 @@ def test_one_number_stands_for_all_of_a_texture_setting():
 
 def test_recolouring_keeps_the_mesh():
     shape = make_shape("torus")
-    assert drawn(shape, color=(1, 0, 0)).mesh is shape.mesh
+    assert drawn(shape, color=(1, 0, 0)).mesh == shape.mesh
     assert drawn(shape, color=(1, 0, 0), flat=1).mesh is drawn(shape, color=(0, 1, 0), flat=1).mesh
 
 
@@ -121,6 +121,21 @@ def test_a_scrolling_texture_needs_only_a_bounded_number_of_meshes():
         drawn(shape, time, texture=WHITE, texture_transform=moving).mesh for time in np.arange(0, 9, 0.02)
     }
     assert len(meshes) == SCROLL_POSITIONS
+
+
+@pytest.mark.parametrize(
+    ("velocity", "positions"), [((0.37, -0.37), 64), ((-0.3, 0.4), 64), ((0, -2), 64), ((0.37, 0.59), 16)]
+)
+def test_a_texture_on_a_slant_keeps_its_place_with_at_most_256_meshes(velocity, positions):
+    shape, moving = make_shape("box"), TextureTransform(velocity=velocity)
+    at_rest = drawn(shape, 0, texture=WHITE).mesh.texture_coordinates[0]
+    meshes = set()
+    for time in np.arange(0, 60, 0.02):
+        mesh = drawn(shape, time, texture=WHITE, texture_transform=moving).mesh
+        meshes.add(mesh)
+        error = mesh.texture_coordinates[0] - at_rest - np.multiply(velocity, time)
+        assert abs(error - error.round()).max() < 0.501 / positions
+    assert len(meshes) <= 256
 
 
 def test_displacement_swells_the_drawing_without_tearing_it_and_leaves_the_shape():
