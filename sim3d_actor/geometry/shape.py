@@ -183,7 +183,7 @@ def make_shape(kind: str, size: npt.ArrayLike = (1, 1, 1), **options: object) ->
     return _checked_shape(known_kind, _hashable("size", size), tuple(plain_options))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)  # few, since each may hold a mesh
 def _checked_shape(kind: str, size: Option, options: tuple[tuple[str, Option], ...]) -> Shape:
     shape = Shape(kind, dict(options), _checked_size(kind, size))
     for name in shape.options:

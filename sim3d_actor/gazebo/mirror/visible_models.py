@@ -5,6 +5,7 @@ learns of them, and they cost it nothing. What collides is in `physics_models`.
 """
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -12,13 +13,14 @@ from sim3d_actor.gazebo.backend.components import ORIGIN, TAG, Components
 from sim3d_actor.gazebo.backend.values import flags_as_text, rows_as_text
 from sim3d_actor.gazebo.mirror.stale_renders import RemovedModel, StaleRenders
 from sim3d_actor.gazebo.mirror.visuals import Picture, Visuals, pictures
-from sim3d_actor.geometry.assets import Assets
+from sim3d_actor.geometry.assets import Assets, NoRoomError
 from sim3d_actor.scene.changes import Change
 from sim3d_actor.scene.drawings import is_animated
 from sim3d_actor.scene.placement import world_angles
 from sim3d_actor.scene.scene import Entity, Scene
 
 Pictures = dict[Entity, Picture | None]
+Files = dict[Entity, tuple[Path, ...]]
 
 
 @dataclass(slots=True)
@@ -30,6 +32,7 @@ class _Shown:
     name: str
     picture: Picture | None
     iteration: int  # in which it was created
+    files: tuple[Path, ...]  # which it holds
     must_renew: bool = False
 
     def as_removed(self) -> RemovedModel:
@@ -43,6 +46,8 @@ class VisibleModels:
         self.stale = StaleRenders(components)
         self._scene = scene
         self._components = components
+        self._assets = assets
+        self._lacks_room = False
         self._visuals = Visuals(assets)
         self._changed = scene.watch(Change.VISUAL)
         self._shown: dict[Entity, _Shown] = {}
@@ -55,24 +60,15 @@ class VisibleModels:
         self._window_is_behind = False
 
     def show(self, time: float, iteration: int, paused: bool) -> None:
-        """Bring Gazebo up to date. Call it only after physics has run."""
-        if self.stale:
-            self.renew(self.stale.clear_from_sensors(iteration, paused))
-        if self._changed or self._animated:
-            self._update(time, iteration)
-        # A window needs every pose when a pause begins, and writes its own back when it ends one.
-        if paused == self._window_is_behind and (paused or self.stale.has_window):
-            self._placements[:] = np.nan
-        elif self._scene.snapshot is self._snapshot:
-            return
-        self._snapshot = self._scene.snapshot
-        self._window_is_behind = not paused
-        now = self._placements_of(self._rows)
-        [moved] = (now != self._placements).any(axis=1).nonzero()
-        self._placements = now
-        if len(moved):
-            texts = rows_as_text(now.take(moved, axis=0))
-            self._components.write("Pose", self._models[moved].tolist(), texts, urgent=paused)
+        """Bring Gazebo up to date. Call it only after physics has run.
+
+        An actor whose files find no room keeps its old looks until they do. That is reported once: by an
+        exception in a pause, and otherwise at the end of the step.
+        """
+        self._show(time, iteration, paused)
+        failure = self._assets.take_failure() if paused else None
+        if failure:
+            raise failure
 
     def recolor(self, time: float) -> None:
         """Pass on new colours. Call it before a step's last iteration, since sensors take one in late."""
@@ -85,7 +81,7 @@ class VisibleModels:
         gone = set(models).intersection(self._models.tolist()) if models else set()
         if gone:
             for entity in [entity for entity, shown in self._shown.items() if shown.model in gone]:
-                del self._shown[entity]
+                self._assets.release(self._shown.pop(entity).files)
                 self._changed.add(entity)
 
     def renew(self, names: set[str]) -> None:
@@ -111,7 +107,28 @@ class VisibleModels:
         """Forget the models, which Gazebo's reset has removed without telling its renderer."""
         self.stale.add([shown.as_removed() for shown in self._shown.values()], -1, in_window=True)
         self._changed.update(self._shown)
+        for shown in self._shown.values():
+            self._assets.release(shown.files)
         self._shown.clear()
+
+    def _show(self, time: float, iteration: int, paused: bool) -> None:
+        if self.stale:
+            self.renew(self.stale.clear_from_sensors(iteration, paused))
+        if self._changed or self._animated:
+            self._update(time, iteration)
+        # A window needs every pose when a pause begins, and writes its own back when it ends one.
+        if paused == self._window_is_behind and (paused or self.stale.has_window):
+            self._placements[:] = np.nan
+        elif self._scene.snapshot is self._snapshot:
+            return
+        self._snapshot = self._scene.snapshot
+        self._window_is_behind = not paused
+        now = self._placements_of(self._rows)
+        [moved] = (now != self._placements).any(axis=1).nonzero()
+        self._placements = now
+        if len(moved):
+            texts = rows_as_text(now.take(moved, axis=0))
+            self._components.write("Pose", self._models[moved].tolist(), texts, urgent=paused)
 
     def _update(self, time: float, iteration: int) -> None:
         scene = self._scene
@@ -121,11 +138,32 @@ class VisibleModels:
         present = [entity for entity in changed if entity.scene is scene and is_ours[entity.row]]
         self._animated = {entity for entity in present if is_animated(scene, entity.row)}
         wanted = self._pictures(present, time)
+        files = self._write_files(wanted)
         self._recolor(wanted)
         # Any other change replaces the model too: the renderer never drops a visual that it has not drawn.
         self._remove([entity for entity in changed if self._is_outdated(entity, wanted)], iteration)
-        self._create({entity: wanted[entity] for entity in present if entity not in self._shown}, iteration)
+        new = {entity: wanted[entity] for entity in present if entity not in self._shown}
+        self._create(new, files, iteration)
         self._line_up()
+        self._assets.free()
+
+    def _write_files(self, wanted: Pictures) -> Files:
+        """Return what each picture needs. One that finds no room is put off, and the old one wanted again."""
+        files: Files = {}
+        failure = None
+        for entity, picture in wanted.items():
+            try:
+                files[entity] = self._visuals.files(picture)
+            except NoRoomError as error:
+                failure = error
+                shown = self._shown.get(entity)
+                wanted[entity] = shown.picture if shown else None
+                files[entity] = shown.files if shown else ()
+                self._changed.add(entity)
+        if failure and not self._lacks_room:
+            self._assets.failure = failure
+        self._lacks_room = failure is not None
+        return files
 
     def _is_outdated(self, entity: Entity, wanted: Pictures) -> bool:
         shown = self._shown.get(entity)
@@ -158,7 +196,7 @@ class VisibleModels:
         self._components.write("VisualCmd", list(recolored), commands)
         self._components.write("Material", list(recolored), materials)
 
-    def _create(self, wanted: Pictures, iteration: int) -> None:
+    def _create(self, wanted: Pictures, files: Files, iteration: int) -> None:
         components = self._components
         rows = self._scene.rows_of(wanted)
         models = components.create(
@@ -171,7 +209,9 @@ class VisibleModels:
         drawn = {model: picture for model, picture in zip(models, wanted.values(), strict=True) if picture}
         visuals = dict(zip(drawn, self._create_visuals(drawn), strict=True))
         for model, (entity, picture) in zip(models, wanted.items(), strict=True):
-            self._shown[entity] = _Shown(model, visuals.get(model, 0), entity.name, picture, iteration)
+            visual = visuals.get(model, 0)
+            self._shown[entity] = _Shown(model, visual, entity.name, picture, iteration, files[entity])
+            self._assets.hold(files[entity])
 
     def _create_visuals(self, drawn: dict[int, Picture]) -> list[int]:
         if not drawn:
@@ -184,6 +224,7 @@ class VisibleModels:
 
     def _remove(self, entities: list[Entity], iteration: int) -> None:
         removed = [self._shown.pop(entity) for entity in entities]
+        self._assets.release(path for shown in removed for path in shown.files)
         models = [shown.model for shown in removed]
         self._components.remove(models)
         self._components.our_models.difference_update(models)

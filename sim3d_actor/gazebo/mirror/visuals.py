@@ -1,6 +1,7 @@
 """An actor's shape and material as the components of a Gazebo visual."""
 
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,7 +50,14 @@ class Visuals:
 
     def __init__(self, assets: Assets) -> None:
         self._assets = assets
-        self.components = lru_cache(maxsize=256)(self._components)
+        self.components = lru_cache(maxsize=64)(self._components)  # few, since each holds a mesh
+
+    def files(self, picture: Picture | None) -> tuple[Path, ...]:
+        """Return the files that a picture needs, having written those that were not there."""
+        if picture is None or picture.drawing.mesh is None:
+            return ()
+        images = filter(None, (getattr(picture.drawing, name) for name in _MAPS))
+        return self._assets.mesh_file(picture.drawing.mesh), *map(self._assets.texture_file, images)
 
     def _components(self, picture: Picture) -> dict[str, bytes]:
         drawing = picture.drawing

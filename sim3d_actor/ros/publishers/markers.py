@@ -15,12 +15,14 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
+from sim3d_actor.geometry.assets import Assets, NoRoomError
 from sim3d_actor.geometry.drawing import Drawing
 from sim3d_actor.geometry.image_baking import colors_at
 from sim3d_actor.geometry.mesh import Mesh
 from sim3d_actor.geometry.texture import Texture
 from sim3d_actor.ros.messages import xyz
 from sim3d_actor.ros.publishers.frames import Frames
+from sim3d_actor.ros.publishers.marker_files import obj_files
 from sim3d_actor.scene.changes import Change
 from sim3d_actor.scene.drawings import drawings
 from sim3d_actor.scene.scene import Entity, Scene
@@ -28,7 +30,6 @@ from sim3d_actor.scene.scene import Entity, Scene
 _NAMESPACE = "actors"
 _TYPES = {"box": Marker.CUBE, "sphere": Marker.SPHERE, "cylinder": Marker.CYLINDER}
 INLINE_TRIANGLES = 20_000  # a larger mesh is sent as the path of a file
-_UNTINTED = {"diffuse": (255, 255, 255), "ambient": (128, 128, 128), "specular": (0, 0, 0)}
 _CLEARING = 0.5  # s of real time in which a viewer is taken to have noticed a reset
 
 
@@ -38,7 +39,10 @@ class Markers:
     def __init__(self, node: Node, scene: Scene, frames: Frames, folder: Path) -> None:
         self._scene = scene
         self._frames = frames
-        self._folder = folder
+        self._logger = node.get_logger()
+        self._assets = Assets(folder / "rviz")
+        self._files: dict[Entity, list[Path]] = {}  # that each marker holds
+        self._without_room: set[Entity] = set()
         latched = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         self._publisher = node.create_publisher(MarkerArray, "~/markers", latched)
         self._changed = scene.watch(Change.VISUAL)
@@ -63,9 +67,13 @@ class Markers:
             markers.append(Marker(action=Marker.DELETEALL))
             self._changed.update(self._scene.by_name.values())
             self._shown.clear()
+        self._changed.update(self._without_room)
+        for entity in self._files.keys() & self._changed:
+            self._assets.release(self._files.pop(entity))
         if viewers and self._changed:
             markers += self._differences()
         self._changed.clear()
+        self._assets.free()
         if markers:
             self._publisher.publish(MarkerArray(markers=markers))
 
@@ -80,7 +88,22 @@ class Markers:
         gone = [entity for entity in changed if entity in self._shown and entity not in visible]
         self._shown = self._shown.difference(gone).union(visible)
         deletions = [Marker(ns=_NAMESPACE, id=entity.id, action=Marker.DELETE) for entity in gone]
-        return deletions + [self._marker(entity, drawing) for entity, drawing in visible.items()]
+        return deletions + self._markers(visible)
+
+    def _markers(self, visible: dict[Entity, Drawing]) -> list[Marker]:
+        """Leave those whose files find no room for the next time, and say so once."""
+        is_reported = bool(self._without_room)
+        self._without_room = set()
+        markers = []
+        for entity, drawing in visible.items():
+            try:
+                markers.append(self._marker(entity, drawing))
+            except NoRoomError as error:
+                self._without_room.add(entity)
+                if not is_reported:
+                    self._logger.error(str(error))
+                    is_reported = True
+        return markers
 
     def _marker(self, entity: Entity, drawing: Drawing) -> Marker:
         table = self._scene.table
@@ -104,7 +127,9 @@ class Markers:
         # RViz builds a list that rides on a frame anew for each picture, and piles up copies of its texture.
         if fronts > INLINE_TRIANGLES or (image and table.texture[row]):
             marker.type = Marker.MESH_RESOURCE
-            marker.mesh_resource = self._file(mesh, image).as_uri()
+            self._files[entity] = files = obj_files(self._assets, mesh, image)
+            self._assets.hold(files)
+            marker.mesh_resource = files[0].as_uri()
             marker.mesh_use_embedded_materials = image is not None
             if image and marker.color.a == 1:
                 marker.color = ColorRGBA(r=0.0, g=0.0, b=0.0, a=0.0)  # any other colour is a tint
@@ -113,19 +138,6 @@ class Markers:
             marker.points = _corners(mesh, fronts)
             marker.colors = _corner_colors(mesh, fronts, image) if image else []
         return marker
-
-    def _file(self, mesh: Mesh, image: Texture | None) -> Path:
-        """Return an OBJ file, which RViz never turns to another up axis. It caches one by its path."""
-        path = self._folder / f"{mesh.digest}{image.digest if image else ''}.obj"
-        if not path.exists():
-            import trimesh
-
-            model = trimesh.Trimesh(mesh.vertices, mesh.faces, vertex_normals=mesh.normals, process=False)
-            if image:
-                paint = trimesh.visual.material.SimpleMaterial(image.image, name=image.digest, **_UNTINTED)
-                model.visual = trimesh.visual.TextureVisuals(mesh.texture_coordinates, paint)
-            model.export(path, mtl_name=f"{path.stem}.mtl", include_normals=True)
-        return path
 
 
 @lru_cache(maxsize=32)
