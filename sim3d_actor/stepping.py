@@ -51,6 +51,8 @@ class Stepper:
 
     def begin_step(self, is_in_iteration: bool = False) -> None:
         """Behaviours act, scripted actors move, and physics is told of all that has changed."""
+        if not is_in_iteration:
+            self.mirror.collision_files.check()
         if self._start is None:
             self.mark_start()
         self.runner.begin_step()
@@ -79,7 +81,7 @@ class Stepper:
         """Return what has gone wrong in physics since the last call, if anything."""
         blown_up = self.mirror.bodies.blown_up
         if not blown_up:
-            return None
+            return self.mirror.assets.take_failure()
         names = ", ".join(repr(entity.name) for entity in blown_up)
         blown_up.clear()
         return Sim3dError(f"physics blew up for {names}; it is now off, at the last sound pose")

@@ -5,6 +5,7 @@ from pathlib import Path
 from sim3d_actor.gazebo.backend.bindings import native
 from sim3d_actor.gazebo.mirror.bodies import Bodies
 from sim3d_actor.gazebo.mirror.colliders import Colliders
+from sim3d_actor.gazebo.mirror.collision_files import CollisionFiles
 from sim3d_actor.gazebo.mirror.contacts import Contacts
 from sim3d_actor.gazebo.mirror.foreign_models import ForeignModels
 from sim3d_actor.gazebo.mirror.physics_models import PhysicsModels
@@ -23,6 +24,7 @@ class Mirror:
 
     def __init__(self, motion: Motion, host: Host, asset_folder: Path) -> None:
         self.assets = Assets(asset_folder)
+        self.collision_files = CollisionFiles(motion.scene, self.assets)
         self._scene = motion.scene
         self._motion = motion
         self._host = host
@@ -114,7 +116,7 @@ class Mirror:
         scene = self._scene
         components = self._components
         self.contacts = Contacts(components.ecm, self._host.events)
-        self._physics_models = PhysicsModels(scene, components, self.contacts, self.assets)
+        self._physics_models = PhysicsModels(scene, components, self.contacts, self.collision_files)
         self.foreign = ForeignModels(scene, components, self.contacts, self._retired)
         self.bodies = Bodies(scene, components, self._physics_models)
         self._colliders = Colliders(self._motion, components, self._physics_models, self.foreign)

@@ -11,9 +11,8 @@ from sim3d_actor.gazebo.backend.components import ORIGIN, TAG, Components, Value
 from sim3d_actor.gazebo.backend.messages import Collision
 from sim3d_actor.gazebo.backend.releases import SDF_VERSION
 from sim3d_actor.gazebo.backend.values import poses_as_text
+from sim3d_actor.gazebo.mirror.collision_files import CollisionFiles
 from sim3d_actor.gazebo.mirror.contacts import Contacts
-from sim3d_actor.gazebo.mirror.geometry_messages import to_geometry
-from sim3d_actor.geometry.assets import Assets
 from sim3d_actor.scene.scene import Entity, Scene
 from sim3d_actor.spatial.poses import Poses
 
@@ -39,11 +38,13 @@ class PhysicsModel:
 class PhysicsModels:
     """Creates, moves and removes them. That must happen before physics runs in an iteration."""
 
-    def __init__(self, scene: Scene, components: Components, contacts: Contacts, assets: Assets) -> None:
+    def __init__(
+        self, scene: Scene, components: Components, contacts: Contacts, files: CollisionFiles
+    ) -> None:
         self._scene = scene
         self._components = components
         self._contacts = contacts
-        self._assets = assets
+        self._files = files
         self._of_part: dict[Entity, tuple[PhysicsModel, int]] = {}
         self._teleported: list[int] = []
 
@@ -133,5 +134,5 @@ class PhysicsModels:
         messages = {}
         for shape, scale, is_precise in set(keys):
             form = shape.primitive(scale) or shape.collision_mesh(is_precise)
-            messages[shape, scale, is_precise] = to_geometry(form, scale, self._assets)
+            messages[shape, scale, is_precise] = self._files.geometry(shape, form, scale)
         return [messages[key] for key in keys]
