@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import PointStamped
+from rclpy.event_handler import QoSSubscriptionEventType
+from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 
@@ -20,6 +22,7 @@ from sim3d_actor.events.event_types import Event
 from sim3d_actor.formats.top_level import read_document
 from sim3d_actor.gazebo.server.host import Host
 from sim3d_actor.gazebo.server.partition import current_partition
+from sim3d_actor.geometry.assets import NoRoomError
 from sim3d_actor.ros.commands import apply_commands
 from sim3d_actor.ros.executor import Executor, InBatches
 from sim3d_actor.ros.pacing import Pacer
@@ -79,7 +82,11 @@ class SimulationNode(Behaviour):
         self._context = RequestContext(engine, self._outbox.frames)
 
         declare_partition(node, current_partition())
-        node.create_subscription(msg.Transforms, "~/cmd_transforms", InBatches(self._obey), _BACKLOG)
+        commands = node.create_subscription(
+            msg.Transforms, "~/cmd_transforms", InBatches(self._obey), _BACKLOG
+        )
+        kind = QoSSubscriptionEventType.RCL_SUBSCRIPTION_MESSAGE_LOST
+        self._losses: Any = rclpy_implementation.EventHandle(commands.handle, kind)
         node.create_subscription(PointStamped, "/clicked_point", self._take_click, _BACKLOG)
         for name, service in ACTOR_SERVICES.items():
             self._offer(service.type, name, partial(self._run_service, service))
@@ -132,8 +139,19 @@ class SimulationNode(Behaviour):
         elif not pacer.is_running and (
             self._has_changed or time.monotonic() > self._last_published + _REPEAT
         ):
-            self._stepper.show()
+            self._show()
             self._publish(has_stepped=False)
+
+    def _show(self) -> NoRoomError | None:
+        """Bring Gazebo up to date. Return the error, which is logged too, if it has just run out of room."""
+        try:
+            self._stepper.show()
+            failure = self._stepper.mirror.assets.take_failure()
+        except NoRoomError as error:
+            failure = error
+        if failure:
+            _log_error(self._node, failure)
+        return failure
 
     def _publish(self, has_stepped: bool) -> None:
         self._last_published = time.monotonic()
@@ -143,6 +161,13 @@ class SimulationNode(Behaviour):
     def _obey(self, commands: list[Any]) -> None:
         self._has_changed = True
         apply_commands(self._context, commands, self._log_bad_message)
+        losses = self._losses.take_event()
+        if losses.total_count_change:
+            self._node.get_logger().error(
+                f"{losses.total_count} messages on ~/cmd_transforms have not arrived so far. Give their "
+                "publisher a queue as deep as its bursts, or name many actors in one message.",
+                throttle_duration_sec=1,
+            )
 
     def _take_click(self, message: PointStamped) -> None:
         try:
@@ -182,7 +207,9 @@ class SimulationNode(Behaviour):
             setattr(response, field, value)
         if service.effect is not Effect.READS:  # a reply means that Gazebo has it
             self._has_changed = True
-            self._stepper.show()
+            failure = self._show()
+            if failure:  # the scene has changed all the same, and Gazebo will follow
+                warnings.warn(str(failure), Sim3dWarning, stacklevel=1)
         return self._pacer.after_this_iteration(response) if service.effect is Effect.REMOVES else response
 
     def _click_at(self, message: PointStamped) -> None:

@@ -58,12 +58,15 @@ class Pacer:
         if not request.steps:
             self._run(self.is_running and bool(self._bursts))
             return self._step_reply()
+        self._stepper.mirror.collision_files.check()
         self._bursts.append(_Burst(request.steps, Later()))
         self._run(True)
         return self._bursts[-1].reply
 
     def set_paused(self, request: Any, response: Any) -> Any:
         """Pause or resume, cutting short any steps that were asked for."""
+        if not request.data:
+            self._stepper.mirror.collision_files.check()
         self.cancel("set_paused was called")
         self._run(not request.data)
         return response
@@ -94,6 +97,8 @@ class Pacer:
         """Note that a step has run, or failed."""
         if error:
             self.cancel(str(error))
+            if self._stepper.mirror.collision_files.missing:  # or bodies would fall through what is missing
+                self._run(False)
         elif self._bursts:
             self._bursts[0].steps -= 1
             if not self._bursts[0].steps:
@@ -145,11 +150,11 @@ class Pacer:
         self._last_counted = now
         clients = self._count_clients()
         burst.most_clients = max(burst.most_clients, clients)
+        waited = now - max(burst.since, self._bursts[1].since) if len(self._bursts) > 1 else 0.0
         if burst.most_clients and not clients:
             self.cancel("the client has gone")
-        elif burst.most_clients > 1 and len(self._bursts) > 1:
-            if now > max(burst.since, self._bursts[1].since) + _PATIENCE:
-                self._end_burst(f"another call of step had waited for {_PATIENCE:g} s")
+        elif burst.most_clients > 1 and waited > _PATIENCE:
+            self._end_burst(f"another call of step had waited for {_PATIENCE:g} s")
 
     def _end_burst(self, reason: str = "") -> None:
         """Reply to the oldest call. `reason` says why it is cut short, if it is."""

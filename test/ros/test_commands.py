@@ -80,6 +80,26 @@ def test_commands_that_pile_up_act_as_they_would_one_by_one(node, publish):
     assert rotation == approx(np.array([[0, 0, 1], [0, 0, 0], [0, 0, 0]]))
 
 
+def test_what_a_shallow_publisher_drops_is_logged(capfd, start_sim3d):
+    node = start_sim3d()
+    [name] = crowd(node, 1)
+    publisher = node.node.create_publisher(Transforms, f"{node.target}/cmd_transforms", 1)
+    node.wait_for(publisher.get_subscription_count)
+
+    def send(x):
+        publisher.publish(Transforms(names=[name], translation=packed([x, 0, 0])))
+
+    node.wait_for(lambda: send(1) or node.get_transforms(name).translation[0, 0] == 1)
+    node.process.send_signal(signal.SIGSTOP)
+    try:
+        for x in range(5000):
+            send(x)
+    finally:
+        node.process.send_signal(signal.SIGCONT)
+    node.wait_for(lambda: node.get_transforms(name).translation[0, 0] == 4999)
+    node.wait_for(lambda: "have not arrived" in capfd.readouterr().err)
+
+
 def test_one_request_for_each_actor_moves_them_all(node):
     names = crowd(node, 300)
     name = f"{node.target}/set_transforms"

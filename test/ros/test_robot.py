@@ -100,7 +100,9 @@ def test_a_teleport_places_the_robot_and_an_actor_and_fires_no_trigger_between(n
     node.step()
     node.set_transforms(["robot", "box"], [[4.2, 0, -0.1], [8, 1, -0.5]], (), (), "SAE", teleport=True)
     node.step(5)
-    assert node.get_transforms(["robot", "box"]).translation[:, :2].ravel() == approx([4.2, 0, 8, -1], abs=0.01)
+    assert node.get_transforms(["robot", "box"]).translation[:, :2].ravel() == approx(
+        [4.2, 0, 8, -1], abs=0.01
+    )
     with pytest.raises(sim3d.Sim3dError, match="scale is Gazebo's to decide"):
         node.set_transforms("robot", [0, 0, 0.1], scale=[2, 2, 2], teleport=True)
     node.set_transforms("robot", [0, 0, 0.1], teleport=True)
