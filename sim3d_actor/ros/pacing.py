@@ -26,8 +26,8 @@ class _Burst:
 
     steps: int
     reply: Later
+    most_clients: int  # that `step` has had since this call came
     since: float = field(default_factory=time.monotonic)  # when it came, and then when its turn did
-    most_clients: int = 0  # that `step` has had meanwhile
 
 
 class Pacer:
@@ -59,7 +59,8 @@ class Pacer:
             self._run(self.is_running and bool(self._bursts))
             return self._step_reply()
         self._stepper.mirror.collision_files.check()
-        self._bursts.append(_Burst(request.steps, Later()))
+        clients = self._count_clients() if request.steps > 1 else 0  # a single step cannot be cut short
+        self._bursts.append(_Burst(request.steps, Later(), clients))
         self._run(True)
         return self._bursts[-1].reply
 

@@ -65,3 +65,11 @@ def test_use_sim_time_can_be_switched_on_and_off(node, paused):
         node.wait_for(lambda before=before: paused or now(node) > before + 0.1)
     before = node.step()
     assert node.step() == approx(before + 0.02)
+
+
+def test_use_sim_time_can_be_switched_off_when_it_was_on_from_the_start(start_sim3d):
+    node = start_sim3d(use_sim_time=True, paused=False)
+    node.wait_for(lambda: now(node) > 0.1)
+    node.set_parameters(use_sim_time=False)
+    before = now(node)
+    node.wait_for(lambda: now(node) > before + 0.1)
