@@ -40,6 +40,7 @@ class Assets:
     def __init__(self, folder: Path) -> None:
         self.folder = Path(folder)
         self.failure: NoRoomError | None = None
+        self._paths: dict[str, Path] = {}  # of the files that are there
         self._sizes: dict[Path, int] = {}
         self._holds: Counter[Path] = Counter()
         self._unused: dict[Path, None] = {}  # the longest unused first
@@ -55,8 +56,8 @@ class Assets:
 
     def file(self, name: str, content: Callable[[], bytes]) -> Path:
         """Return the path of a file, which is written unless it is there. No part of one is ever left."""
-        path = self.folder / name
-        if path not in self._sizes:
+        if name not in self._paths:
+            path = self.folder / name
             data = content()
             try:
                 self.folder.mkdir(parents=True, exist_ok=True)
@@ -66,20 +67,21 @@ class Assets:
                 raise NoRoomError.caused_by(error, self.folder) from None
             self._sizes[path] = max(len(data), _BLOCK)
             self._set_aside(path)
-        return path
+            self._paths[name] = path
+        return self._paths[name]
 
     def hold(self, paths: Iterable[Path]) -> None:
         """Keep files until each has been released as often as it was held."""
-        for path in paths:
-            self._holds[path] += 1
+        for path, count in Counter(paths).items():
+            self._holds[path] += count
             if path in self._unused:
                 del self._unused[path]
                 self._unused_bytes -= self._sizes[path]
 
     def release(self, paths: Iterable[Path]) -> None:
         """Undo one `hold`."""
-        for path in paths:
-            self._holds[path] -= 1
+        for path, count in Counter(paths).items():
+            self._holds[path] -= count
             if not self._holds[path]:
                 del self._holds[path]
                 self._set_aside(path)
@@ -89,6 +91,7 @@ class Assets:
         while self._unused_bytes > SPARE_BYTES:
             path = next(iter(self._unused))
             del self._unused[path]
+            del self._paths[path.name]
             self._unused_bytes -= self._sizes.pop(path)
             _delete(path)
 

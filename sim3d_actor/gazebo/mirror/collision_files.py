@@ -24,11 +24,11 @@ class CollisionFiles:
     fails at its end, and `check` refuses more until the shape can be had.
 
     Attributes:
-        missing: The shapes for which specks stand in, each with its mesh.
+        missing: The meshes for which specks stand in, each with its shape.
     """
 
     def __init__(self, scene: Scene, assets: Assets) -> None:
-        self.missing: list[tuple[Shape, Mesh]] = []
+        self.missing: dict[Mesh, Shape] = {}
         self._scene = scene
         self._assets = assets
         self._held: weakref.WeakSet[Mesh] = weakref.WeakSet()
@@ -41,14 +41,14 @@ class CollisionFiles:
                 self._write(form)
             except NoRoomError as error:
                 self._assets.failure = error
-                self.missing.append((shape, form))
+                self.missing[form] = shape
                 self._scene.mark_changed(self._rows_with(shape), Change.BODY)  # so the next step tries again
                 form = _SPECK
         return to_geometry(form, scale, self._assets)
 
     def check(self) -> None:
         """Raise `NoRoomError` if the next step would have to run with a speck."""
-        for shape, mesh in self.missing:
+        for mesh, shape in list(self.missing.items()):
             if len(self._rows_with(shape)):
                 self._write(mesh)
         self.missing.clear()
@@ -65,4 +65,5 @@ class CollisionFiles:
             path = self._assets.mesh_file(mesh)
             self._assets.hold([path])
             self._held.add(mesh)
+            self.missing.pop(mesh, None)
             weakref.finalize(mesh, self._orphans.append, path)

@@ -211,7 +211,7 @@ class VisibleModels:
         for model, (entity, picture) in zip(models, wanted.items(), strict=True):
             visual = visuals.get(model, 0)
             self._shown[entity] = _Shown(model, visual, entity.name, picture, iteration, files[entity])
-            self._assets.hold(files[entity])
+        self._assets.hold(path for entity in wanted for path in files[entity])
 
     def _create_visuals(self, drawn: dict[int, Picture]) -> list[int]:
         if not drawn:

@@ -1,6 +1,7 @@
 """An actor's shape and material as the components of a Gazebo visual."""
 
 from functools import lru_cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from sim3d_actor.scene.scene import Scene
 from sim3d_actor.spatial.vectors import Vector
 
 _MAPS = ("albedo_map", "normal_map", "roughness_map", "emissive_map")
+_maps_of = attrgetter(*_MAPS)
 
 
 class Picture(NamedTuple):
@@ -56,7 +58,7 @@ class Visuals:
         """Return the files that a picture needs, having written those that were not there."""
         if picture is None or picture.drawing.mesh is None:
             return ()
-        images = filter(None, (getattr(picture.drawing, name) for name in _MAPS))
+        images = filter(None, _maps_of(picture.drawing))
         return self._assets.mesh_file(picture.drawing.mesh), *map(self._assets.texture_file, images)
 
     def _components(self, picture: Picture) -> dict[str, bytes]:
