@@ -51,6 +51,8 @@ class Stepper:
 
     def begin_step(self, is_in_iteration: bool = False) -> None:
         """Behaviours act, scripted actors move, and physics is told of all that has changed."""
+        if not is_in_iteration:
+            self.mirror.collision_files.check()
         if self._start is None:
             self.mark_start()
         self.runner.begin_step()
@@ -79,7 +81,7 @@ class Stepper:
         """Return what has gone wrong in physics since the last call, if anything."""
         blown_up = self.mirror.bodies.blown_up
         if not blown_up:
-            return None
+            return self.mirror.assets.take_failure()
         names = ", ".join(repr(entity.name) for entity in blown_up)
         blown_up.clear()
         return Sim3dError(f"physics blew up for {names}; it is now off, at the last sound pose")
@@ -99,6 +101,7 @@ class Stepper:
         if not duration:
             return
         runner = self.runner
+        start -= runner.drift
         if not runner.is_open:
             # Someone may have set Gazebo's clock or the length of its iterations.
             runner.set_steps(math.floor((start + duration / 2) / runner.sample_time))
@@ -114,12 +117,14 @@ class Stepper:
         """End the step if this was its last iteration."""
         runner = self.runner
         self._iteration = iteration
+        start -= runner.drift
         self.mirror.after_physics(start, duration)
         if not duration:
             self.show()
             if not self.is_resetting:
                 runner.pause()
         elif runner.is_open and start + 1.5 * duration >= self.scene.time + runner.sample_time:
+            runner.note_drift(start + duration - self.scene.time - runner.sample_time, self.iterations)
             self.end_step()
             if self.finishes_steps and not self.is_resetting:
                 runner.finish_step()
