@@ -1,5 +1,5 @@
 // The few things that Gazebo's own Python bindings cannot reach. Python decides how they are used.
-#include <pybind11/pybind11.h>
+#include <pybind11/functional.h>
 #include <pybind11/stl.h>
 
 #include <gz/common/SignalHandler.hh>
@@ -139,10 +139,13 @@ PYBIND11_MODULE(_native, m) {
   m.def("is_paused", [](const gz::sim::Server &server) { return server.Paused(); });
   py::class_<Contacts>(m, "Contacts")
       .def(py::init<Ecm &, gz::sim::EventManager &>())
-      .def("describe", &Contacts::Describe, py::arg("collision"), py::arg("probe"),
+      .def("describe", &Contacts::Describe, py::arg("collision"), py::arg("owner"), py::arg("probe"),
            py::arg("ours") = false, py::arg("scripted") = false, py::arg("reports") = false,
-           py::arg("friction") = 0.0, py::arg("restitution") = 0.0, py::arg("family") = gz::sim::kNullEntity)
+           py::arg("friction") = 0.0, py::arg("restitution") = 0.0, py::arg("family") = gz::sim::kNullEntity,
+           py::arg("centre") = Contacts::Triple{}, py::arg("judge") = py::none())
       .def("forget", &Contacts::Forget)
-      .def("take", [](Contacts &contacts, Entity collision) { return py::bytes(contacts.Take(collision)); })
-      .def("changes", &Contacts::Changes);
+      .def("changes", [](Contacts &contacts, double duration) {
+        auto [points, began, ended, forces] = contacts.Changes(duration);
+        return std::tuple(points, began, ended, std::vector<py::bytes>(forces.begin(), forces.end()));
+      });
 }

@@ -29,10 +29,11 @@ class Event:
 
 @dataclass(frozen=True)
 class HitEvent(Event):
-    """A contact has begun."""
+    """A contact has begun, or two that touch have met in a new place."""
 
     normal: Vector  # from the other towards the actor
     impulse: float  # N·s along the normal; 0 if neither side is a free body
+    closing_speed: float  # m/s at which the two surfaces came together, along the normal
 
     @property
     def kind(self) -> EventKind:

@@ -1,4 +1,4 @@
-"""Turns the encounters of single shapes into one event for each meeting of two actors."""
+"""Turns the encounters of single shapes into one event for each place where two actors meet."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -13,6 +13,7 @@ from sim3d_actor.scene.scene import Entity, Scene
 _FLICKER = 0.015  # s; a contact that is back this soon never ended, or its body was rebuilt
 _CHATTER = 0.1  # s; nor is one that is back this soon a new hit, if it is gentle
 _GENTLE = 0.25  # m/s
+_REMEMBERED = 16  # hits of one pair
 
 Pair = tuple[Entity, Entity]
 
@@ -25,6 +26,7 @@ class Ledger:
         self._contacts: Counter[Pair] = Counter()
         self._overlaps: Counter[Pair] = Counter()
         self._parted_at: dict[Pair, float] = {}
+        self._recent_hits: dict[Pair, list[Encounter]] = {}
 
     def events(
         self, contacts: list[Encounter], overlaps: list[Encounter], handed_over: list[Entity]
@@ -40,13 +42,26 @@ class Ledger:
         if contacts:
             horizon = min(contact.time for contact in contacts) - _CHATTER
             self._parted_at = {pair: time for pair, time in self._parted_at.items() if time > horizon}
+            self._recent_hits = {
+                pair: hits for pair, hits in self._recent_hits.items() if hits[-1].time > horizon
+            }
         for pair, contact in _first_and_last(self._contacts, contacts):
             if not contact.began:
                 self._parted_at[pair] = contact.time
             elif contact.normal is not None and self._is_new(pair, contact, handed_over):
+                self._recent_hits[pair] = [*self._recent_hits.get(pair, [])[-_REMEMBERED:], contact]
                 yield from self._hit_events(contact, contact.normal)
 
+    def _is_echo(self, pair: Pair, contact: Encounter) -> bool:
+        """Tell whether a new place belongs to a hit just reported, as when wheels land one after another."""
+        return any(
+            contact.time - hit.time < _CHATTER and hit.faces_like(contact)
+            for hit in self._recent_hits.get(pair, [])
+        )
+
     def _is_new(self, pair: Pair, contact: Encounter, handed_over: set[Entity]) -> bool:
+        if contact.is_further:
+            return not self._is_echo(pair, contact)
         seconds_apart = contact.time - self._parted_at.get(pair, -np.inf)
         if seconds_apart <= _FLICKER:
             return False
@@ -71,6 +86,7 @@ class Ledger:
                     location=in_axes_of(entity, contact.location),
                     normal=in_axes_of(entity, normal if entity is contact.first else -normal),
                     impulse=contact.impulse,
+                    closing_speed=contact.closing_speed,
                 )
 
     def _crossings(self, overlaps: list[Encounter]) -> Iterator[Event]:
@@ -95,11 +111,17 @@ class Ledger:
 def _first_and_last(
     open_counts: Counter[Pair], encounters: Iterable[Encounter]
 ) -> Iterator[tuple[Pair, Encounter]]:
-    """Yield each encounter that is the first to begin, or the last to end, between its two actors."""
+    """Yield each encounter that is the first to begin, or the last to end, between its two actors.
+
+    Those that tell of a further place are all yielded.
+    """
     for encounter in sorted(encounters, key=lambda each: (round(each.time, 9), not each.began)):
         first = encounter.first
         second = encounter.second
         pair = (first, second) if first.id < second.id else (second, first)
+        if encounter.is_further:
+            yield pair, encounter
+            continue
         open_counts[pair] += 1 if encounter.began else -1
         if open_counts[pair] == (1 if encounter.began else 0):
             yield pair, encounter

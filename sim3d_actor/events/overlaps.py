@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from sim3d_actor.events.approaches import Approach, Candidates, Pair
 from sim3d_actor.events.bounces import Bounce
 from sim3d_actor.events.crossing import Track, changes
@@ -12,10 +14,13 @@ from sim3d_actor.scene.changes import Change
 from sim3d_actor.scene.kinds import never_hit
 from sim3d_actor.scene.motion import Motion
 from sim3d_actor.scene.scene import Entity, Scene
+from sim3d_actor.scene.velocities import world_velocities
 from sim3d_actor.spatial.vectors import as_vector
 
 if TYPE_CHECKING:
     from sim3d_actor.events.volumes import Volume
+
+_STILL = 0.005  # m/s
 
 
 class Encounters(NamedTuple):
@@ -95,10 +100,31 @@ class OverlapTracker:
             time = start + self._motion.sample_time * (fraction if were_both_there else 1)
             began = self._ongoing.pop(pair, None) is None
             owners = [tree.owner(self._scene, entity.row) for entity in pair]
-            encounter = Encounter(time, owners[0], owners[1], began, *first.volume.contact(second.volume))
+            location, normal = first.volume.contact(second.volume)
+            encounter = Encounter(time, owners[0], owners[1], began, location, normal)
+            if began and approach.is_hit:
+                encounter = encounter._replace(closing_speed=self._closing_speed(pair, location, normal))
+            yield encounter
+            if began and approach.is_hit and self._is_further_place(encounter):
+                yield encounter._replace(is_further=True)
             if began:
                 self._ongoing[pair] = _Ongoing(approach.is_hit, encounter)
-            yield encounter
+
+    def _closing_speed(self, pair: Pair, location: np.ndarray, normal: np.ndarray) -> float:
+        """Return how fast the second's surface comes towards the first's. What is teleported has no speed."""
+        rows = self._scene.rows_of(pair)
+        linear, angular = world_velocities(self._scene, rows)
+        first, second = linear + np.cross(angular, location - self._scene.poses.position[rows])
+        return max(0.0, float((second - first) @ normal))
+
+    def _is_further_place(self, hit: Encounter) -> bool:
+        """Tell whether two that are in contact already, by other shapes, have met from another side."""
+        if hit.closing_speed < _STILL:
+            return False
+        sides = {hit.first, hit.second}
+        contacts = [each.beginning for each in self._ongoing.values() if each.is_hit]
+        earlier = [each for each in contacts if {each.first, each.second} == sides]
+        return bool(earlier) and not any(map(hit.faces_like, earlier))
 
     def _never_meet(self, first: Entity, second: Entity) -> bool:
         table = self._scene.table

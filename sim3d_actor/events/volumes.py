@@ -9,11 +9,13 @@ import numpy as np
 from sim3d_actor.events.rays import crossings
 from sim3d_actor.events.separating_axes import SKIN
 from sim3d_actor.geometry.shape import Primitive, Shape
-from sim3d_actor.spatial.vectors import Vector
+from sim3d_actor.geometry.true_surface import TrueSurface
+from sim3d_actor.spatial.vectors import Vector, as_vector, unit
 
 _ANY_CONTACT = fcl.CollisionRequest()
 _ALL_CONTACTS = fcl.CollisionRequest(num_max_contacts=16, enable_contact=True)
 _NEAREST = fcl.DistanceRequest()
+_NEAR = 0.02  # m from an edge, within which a contact may be with that edge
 _SLANT = np.array([0.137, 0.291, 0.947])  # a direction that runs along no edge
 
 
@@ -23,6 +25,7 @@ class Geometry(NamedTuple):
     for_fcl: Any
     triangles: np.ndarray | None  # if it is a true mesh, which to FCL is only a surface
     point_inside: np.ndarray
+    surface: TrueSurface | None = None  # of a true mesh
 
 
 class Volume:
@@ -62,9 +65,27 @@ class Volume:
             normal = -first.normal if first.o1 is self.geometry.for_fcl else first.normal
             if np.isfinite(normal).all() and normal.any():
                 middle = np.mean([contact.pos for contact in result.contacts], axis=0)
-                return middle, normal / np.linalg.norm(normal)
+                normal = -self.outward(-normal / np.linalg.norm(normal), first, other)
+                return middle, other.outward(normal, first, self)
         inner = other if self.holds(other) else self
         return inner.in_fcl.getTranslation(), np.array([0.0, 0.0, 1.0])
+
+    def outward(self, normal: np.ndarray, contact: Any, other: "Volume") -> np.ndarray:
+        """Return a normal out of this volume as it is, or that of the face if it is only a mesh's seam's."""
+        _, triangles, _, surface = self.geometry
+        if triangles is None or surface is None:
+            return normal
+        origin = self.in_fcl.getTranslation()
+        axes = self.in_fcl.getRotation()
+        centre = other.in_fcl.getTranslation() + other.in_fcl.getRotation() @ other.geometry.point_inside
+        point, direction, centre = np.array([contact.pos - origin, normal, centre - origin]) @ axes
+        is_first = contact.o1 is self.geometry.for_fcl
+        corners = triangles[contact.b1 if is_first else contact.b2]
+        face = unit(np.cross(corners[1:2] - corners[0], corners[2:] - corners[0]))[0]
+        point -= face * (face @ (point - corners[0]))
+        if not face.any() or surface.bears(as_vector(point), as_vector(direction), as_vector(centre), _NEAR):
+            return normal
+        return np.asarray(axes @ face * np.copysign(1, face @ (centre - corners[0])))
 
     def holds(self, other: "Volume") -> bool:
         """Tell whether this is a true mesh with the other wholly inside."""
@@ -91,7 +112,9 @@ def _geometry(shape: Shape, scale: Vector, precise: bool) -> Geometry:
     hierarchy.beginModel(len(vertices), len(mesh.faces))
     hierarchy.addSubModel(vertices, mesh.faces)
     hierarchy.endModel()
-    return Geometry(hierarchy, vertices[mesh.faces], vertices[mesh.faces[0, 0]])
+    return Geometry(
+        hierarchy, vertices[mesh.faces], vertices[mesh.faces[0, 0]], TrueSurface(shape.mesh, scale)
+    )
 
 
 def _fcl_primitive(primitive: Primitive) -> Any:

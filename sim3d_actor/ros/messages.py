@@ -53,7 +53,11 @@ def event_message(event: Event, frame: str) -> Any:
     other = {"other_name": event.other_name, "other_id": event.other_id}
     if isinstance(event, HitEvent):
         return msg.HitEvent(
-            **fields, **other, normal=xyz(Vector3, in_ros_axes(event.normal)), impulse=event.impulse
+            **fields,
+            **other,
+            normal=xyz(Vector3, in_ros_axes(event.normal)),
+            impulse=event.impulse,
+            closing_speed=event.closing_speed,
         )
     if isinstance(event, OverlapEvent):
         return msg.OverlapEvent(**fields, **other, begin=event.begin)

@@ -1,21 +1,21 @@
 """Tells the physics engine what each surface is like, and hears from it who begins to touch."""
 
-from typing import Any, NamedTuple
+from collections import defaultdict
+from typing import Any
 
 import numpy as np
 
 from sim3d_actor.events.encounter import Encounter
+from sim3d_actor.events.places import Points, encounters_at
 from sim3d_actor.gazebo.backend import messages
 from sim3d_actor.gazebo.backend.bindings import native
+from sim3d_actor.gazebo.mirror.scenery_surfaces import ScenerySurface
+from sim3d_actor.geometry.true_surface import TrueSurface
 from sim3d_actor.scene.scene import Entity
-from sim3d_actor.spatial.vectors import dots
+from sim3d_actor.spatial.vectors import Vector
 
-CollisionPair = tuple[int, int]
-
-
-class _Side(NamedTuple):
-    entity: Entity
-    reports: bool
+IdPair = tuple[int, int]
+PointKey = tuple[float, ...]
 
 
 class Contacts:
@@ -27,38 +27,58 @@ class Contacts:
 
     def __init__(self, ecm: Any, events: Any) -> None:
         self.found: list[Encounter] = []
+        self._ecm = ecm
         self._hook = native.Contacts(ecm, events)
-        self._sides: dict[int, _Side] = {}
-        self._touching: dict[CollisionPair, tuple[Entity, Entity]] = {}
+        self._owners: dict[int, Entity] = {}  # by collision
+        self._by_id: dict[int, Entity] = {}
+        self._touching: dict[IdPair, tuple[Entity, Entity]] = {}
 
-    def describe_ours(self, collision: int, part: Entity, probe: int, is_scripted: bool, family: int) -> None:
+    def describe_ours(
+        self,
+        collision: int,
+        part: Entity,
+        probe: int,
+        is_scripted: bool,
+        family: int,
+        centre: Vector = (0, 0, 0),
+        surface: TrueSurface | None = None,
+    ) -> None:
         """Describe an actor's collision. `probe` holds its model's pose and velocities.
 
-        Collisions of one `family`, unless that is 0, pass through each other.
+        Collisions of one `family`, unless that is 0, pass through each other. `centre` is the middle of
+        the shape in the model's frame. A mesh's `surface` tells its true contacts from those at its seams.
         """
         table = part.home.table
-        reports = bool(table.hit_event_enabled[part.row])
-        self._sides[collision] = _Side(part, reports)
+        self._owners[collision] = self._by_id[part.id] = part
         self._hook.describe(
             collision,
+            part.id,
             probe,
             ours=True,
             scripted=is_scripted,
-            reports=reports,
+            reports=bool(table.hit_event_enabled[part.row]),
             friction=table.friction[part.row],
             restitution=table.restitution[part.row],
             family=family,
+            centre=centre,
+            judge=surface.bears if surface else None,
         )
 
     def describe_foreign(self, collision: int, model: Entity, link: int, family: int) -> None:
-        """Describe a collision of one of Gazebo's other models."""
-        self._sides[collision] = _Side(model, False)
-        self._hook.describe(collision, link, family=family)
+        """Describe a collision of one of Gazebo's other models, whose id is `family`."""
+        self._owners[collision] = self._by_id[model.id] = model
+        if model.home.table.is_static[model.row]:
+            judge = ScenerySurface(self._ecm, collision, family).bears
+            self._hook.describe(collision, model.id, family, scripted=True, family=family, judge=judge)
+        else:  # a link's velocity goes stale when it stops dead, but that of its collision is always true
+            self._hook.describe(collision, model.id, collision, family=family)
 
     def forget(self, collision: int) -> None:
         """Drop a collision that is being removed."""
         self._hook.forget(collision)
-        self._sides.pop(collision, None)
+        owner = self._owners.pop(collision, None)
+        if owner:  # an actor has one collision, and those of a model all go together
+            self._by_id.pop(owner.id, None)
 
     def close(self) -> None:
         """Leave Gazebo's event, which must happen before the server goes."""
@@ -66,43 +86,51 @@ class Contacts:
 
     def collect(self, time: float, duration: float) -> None:
         """Note what changed in the iteration that began at `time`."""
-        began, ended = self._hook.changes()
-        if began:
-            self._note_new(began, time, duration)
+        points, began, ended, forces = self._hook.changes(duration)
+        for pair in began:
+            if pair[0] in self._by_id and pair[1] in self._by_id:
+                self._touching[pair] = self._by_id[pair[0]], self._by_id[pair[1]]
+                if pair not in points:
+                    self.found.append(Encounter(time, *self._touching[pair], began=True))
+        if points:
+            self._note_places(points, set(began), _forces_by_point(forces), time, duration)
         for pair in ended:
             if pair in self._touching:
                 self.found.append(Encounter(time, *self._touching.pop(pair), began=False))
 
-    def _note_new(self, normals: dict[CollisionPair, list[float]], time: float, duration: float) -> None:
-        details = self._details({collision for pair in normals for collision in pair})
-        for pair, normal in normals.items():
-            if all(collision in self._sides for collision in pair):
-                entities = self._sides[pair[0]].entity, self._sides[pair[1]].entity
-                self._touching[pair] = entities
-                contact = details.get(frozenset(pair))
-                summary = _summary(contact, np.array(normal), duration) if contact else ()
-                self.found.append(Encounter(time, *entities, True, *summary))
-
-    def _details(self, collisions: set[int]) -> dict[frozenset[int], Any]:
-        """Return the points and forces of each contact of those collisions that report."""
-        details = {}
-        for collision in collisions:
-            if collision in self._sides and self._sides[collision].reports:
-                for contact in messages.Contacts.FromString(self._hook.take(collision)).contact:
-                    details[frozenset((contact.collision1.id, contact.collision2.id))] = contact
-        return details
-
-
-def _summary(contact: Any, side: np.ndarray, duration: float) -> tuple[np.ndarray, np.ndarray, float]:
-    """Return the mean point, the mean normal on the same side as `side`, and the impulse along it."""
-    points = _as_array(contact.position)
-    normals = _as_array(contact.normal)
-    forces = _as_array([wrench.body_1_wrench.force for wrench in contact.wrench])
-    # The message gives both shapes the same normal and force, whichever of them is named first.
-    normal = np.copysign(1, normals @ side) @ normals
-    impulse = abs(dots(normals, forces)).sum() * duration
-    return points.mean(axis=0), normal / np.linalg.norm(normal), float(impulse)
+    def _note_places(
+        self,
+        points: dict[IdPair, list[list[float]]],
+        began: set[IdPair],
+        forces: dict[PointKey, float],
+        time: float,
+        duration: float,
+    ) -> None:
+        for pair, rows in points.items():
+            if pair in self._touching:
+                # Each row has a position, a normal, a closing speed, and whether the place is new.
+                values = np.array(rows)
+                normals = values[:, 3:6]
+                keys = [_key(*row[:6]) for row in rows]
+                impulses = np.array([forces.get(key, 0.0) / keys.count(key) for key in keys]) * duration
+                touched = Points(values[:, :3], normals, impulses, values[:, 6], values[:, 7] > 0)
+                self.found += encounters_at(touched, time, *self._touching[pair], pair in began)
 
 
-def _as_array(vectors: Any) -> np.ndarray:
-    return np.array([(vector.x, vector.y, vector.z) for vector in vectors])
+def _forces_by_point(serialized: list[bytes]) -> dict[PointKey, float]:
+    """Return the force along the normal at each point of some `gz.msgs.Contacts`."""
+    forces = {}
+    for message in serialized:
+        for contact in messages.Contacts.FromString(message).contact:
+            here: dict[PointKey, float] = defaultdict(float)
+            for point, normal, wrench in zip(contact.position, contact.normal, contact.wrench, strict=True):
+                force = wrench.body_1_wrench.force
+                key = _key(point.x, point.y, point.z, normal.x, normal.y, normal.z)
+                here[key] += abs(force.x * normal.x + force.y * normal.y + force.z * normal.z)
+            forces.update(here)  # both sides may have told of it
+    return forces
+
+
+def _key(x: float, y: float, z: float, *normal: float) -> PointKey:
+    """The message gives both shapes the same normal, whichever of them is named first."""
+    return x, y, z, *map(abs, normal)

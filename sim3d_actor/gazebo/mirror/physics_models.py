@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,12 @@ from sim3d_actor.gazebo.backend.values import poses_as_text
 from sim3d_actor.gazebo.mirror.contacts import Contacts
 from sim3d_actor.gazebo.mirror.geometry_messages import to_geometry
 from sim3d_actor.geometry.assets import Assets
+from sim3d_actor.geometry.true_surface import TrueSurface, true_surface
+from sim3d_actor.scene.kinds import Kind
 from sim3d_actor.scene.scene import Entity, Scene
+from sim3d_actor.spatial import rotations
 from sim3d_actor.spatial.poses import Poses
+from sim3d_actor.spatial.vectors import Vector, as_vector
 
 REACH = 1e7  # m from the origin; further out, the collision library aborts the process
 # Physics takes `static` only from a model's SDF.
@@ -36,6 +40,15 @@ class PhysicsModel:
     collisions: dict[int, Entity] = field(default_factory=dict)
 
 
+class _Part(NamedTuple):
+    """An actor's shape in one such model."""
+
+    owner: PhysicsModel
+    collision: int
+    centre: Vector  # in the model's frame
+    surface: TrueSurface | None
+
+
 class PhysicsModels:
     """Creates, moves and removes them. That must happen before physics runs in an iteration."""
 
@@ -44,7 +57,7 @@ class PhysicsModels:
         self._components = components
         self._contacts = contacts
         self._assets = assets
-        self._of_part: dict[Entity, tuple[PhysicsModel, int]] = {}
+        self._of_part: dict[Entity, _Part] = {}
         self._teleported: list[int] = []
 
     def create_scripted(self, entities: Sequence[Entity], poses: Poses) -> list[PhysicsModel]:
@@ -75,16 +88,22 @@ class PhysicsModels:
             EnableContactSurfaceCustomization=b"1",
             Collision=TAG,
         )
-        for owner, collision, part in zip(owners, collisions, self._scene.at(rows), strict=True):
-            owner.collisions[collision] = part
-            self._of_part[part] = owner, collision
+        middles = self._scene.table.local_bounds[rows].mean(axis=1) * offsets.scale
+        centres = offsets.position + rotations.rotate(offsets.quaternion, middles)
+        for index, part in enumerate(self._scene.at(rows)):
+            owner = owners[index]
+            surface = self._surface(part, as_vector(offsets.scale[index])) if owner.is_scripted else None
+            owner.collisions[collisions[index]] = part
+            self._of_part[part] = _Part(owner, collisions[index], as_vector(centres[index]), surface)
             self.describe(part)
 
     def describe(self, part: Entity) -> None:
         """Tell the contacts of an actor's surface, if the actor is in the physics engine."""
         if part in self._of_part and part.scene is self._scene:
-            owner, collision = self._of_part[part]
-            self._contacts.describe_ours(collision, part, owner.probe, owner.is_scripted, owner.family)
+            owner, collision, centre, surface = self._of_part[part]
+            self._contacts.describe_ours(
+                collision, part, owner.probe, owner.is_scripted, owner.family, centre, surface
+            )
 
     def teleport(self, models: list[int], poses: Sequence[bytes]) -> None:
         """Put models at poses for this iteration."""
@@ -123,6 +142,15 @@ class PhysicsModels:
         # iteration, and search all models and links of the world each time.
         links = components.create(models, Name=b"link", Pose=ORIGIN, CanonicalLink=TAG, Link=TAG, **of_links)
         return models, links
+
+    def _surface(self, part: Entity, scale: Vector) -> TrueSurface | None:
+        """Return what knows the seams of an actor's shape, if that collides as a mesh."""
+        table = self._scene.table
+        shape = table.shape[part.row]
+        if shape.primitive(scale):
+            return None
+        mesh = shape.mesh if table.precise_contacts[part.row] else shape.collision_mesh(False)
+        return true_surface(mesh, scale, is_flush=bool(table.kind[part.row] == Kind.ROAD))
 
     def _geometries(self, rows: np.ndarray, scales: np.ndarray) -> list[Any]:
         """Return a message for each row. Rows that are alike share one."""
