@@ -23,6 +23,7 @@ from sim3d_actor.formats.top_level import read_document
 from sim3d_actor.scene import tree
 from sim3d_actor.scene.behaviour import Behaviour, Step, add_behaviour, remove_behaviour
 from sim3d_actor.scene.scene import Scene
+from sim3d_actor.scene.turns import takes_turns
 from sim3d_actor.scene_file import add_scene_file
 from sim3d_actor.spatial.coordinates import NAMES, Quantity
 from sim3d_actor.validation.numbers import check_numbers, positive_number
@@ -31,9 +32,11 @@ from sim3d_actor.validation.paths import PathLike
 if TYPE_CHECKING:
     from sim3d_actor.engine import Engine
 
+_WHOLE_NUMBERS = (int, np.integer)
 Addable = TypeVar("Addable", bound=Actor | DrivingScenario)
 
 
+@takes_turns("step", "run")  # the engine takes a turn for each step
 class World:
     """Starts Gazebo in this process. Use it in a `with` block, or `close` it.
 
@@ -195,7 +198,7 @@ class World:
 
     def step(self, n: int = 1) -> None:
         """Run `n` steps: as fast as they go or, with `gui`, no faster than real time."""
-        if not isinstance(n, int | np.integer) or n < 0:
+        if not isinstance(n, _WHOLE_NUMBERS) or n < 0:
             raise Sim3dError(f"the number of steps must be a whole number of 0 or more, not {n!r}")
         limits.check("steps in one call", n, limits.STEPS_PER_CALL)
         self._engine.step(int(n))
