@@ -137,8 +137,8 @@ class Contacts {
   }
 
   // Squeezed between props, a body would leave at any speed that it takes. So the one that comes on gives way.
-  double Unwedged(const Surface &self, const Surface &other, const Vector3d &normal, double push, double friction,
-                  bool isNew) {
+  double Unwedged(const Surface &self, const Surface &other, const Vector3d &normal, const Vector3d &motion,
+                  double push, double friction, bool isNew) {
     if (self.scripted) return push;
     Prop prop{normal, other.scripted ? push : -INFINITY};
     for (const Prop &behind : propsBefore[other.body])  // a body that is propped is a prop itself
@@ -146,8 +146,10 @@ class Contacts {
     double limit = push;
     for (auto *known : {&propsBefore, &props})
       for (const Prop &facing : (*known)[self.body]) {
-        const double gap = (facing.normal + normal).Length(), squeeze = prop.speed + facing.speed;
-        const double slipsOut = gap > 2 * friction ? gap : 0;  // `gap` is about the wedge's angle
+        // What moves along the facing prop, as a foot over the floor, takes the body with it and squeezes nothing.
+        const double squeeze = prop.speed + facing.speed - motion.Dot(facing.normal + normal);
+        const double gap = (facing.normal + normal).Length();  // about the wedge's angle
+        const double slipsOut = gap > 2 * friction ? gap : 0;  // or else friction locks it
         if (gap < 1 && squeeze > 0) limit = std::min(limit, push - squeeze * (1 - slipsOut));
       }
     if (std::isfinite(prop.speed)) props[self.body].push_back(prop);
@@ -221,8 +223,8 @@ class Contacts {
     if (bounces && std::abs(push) > 1e-9) push += bounce, params.restitutionCoeff = 0;
     // DART undoes penetration at 1 mm/s at most. Its setting for that would change the user's robot too.
     if (!bounces && !isNew && a.ours && b.ours) push += std::clamp(5 * (depth - 1e-4), 0.0, 0.5);
-    push = std::min(Unwedged(a, b, normal, push, *params.frictionCoeff, isNew),
-                    Unwedged(b, a, -normal, push, *params.frictionCoeff, isNew));
+    push = std::min(Unwedged(a, b, normal, motion, push, *params.frictionCoeff, isNew),
+                    Unwedged(b, a, -normal, -motion, push, *params.frictionCoeff, isNew));
     params.contactSurfaceMotionVelocity.value() += Eigen::Vector3d(push, motion.Dot(first), motion.Dot(second));
   }
 

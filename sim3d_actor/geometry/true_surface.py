@@ -11,10 +11,11 @@ import numpy as np
 
 from sim3d_actor.geometry.convex_hull import SLAB_THICKNESS
 from sim3d_actor.geometry.mesh import Mesh
-from sim3d_actor.spatial.vectors import Vector, dots, lengths, unit
+from sim3d_actor.spatial.vectors import Vector, as_vector, dots, lengths, unit
 
 _SLACK = 0.02  # rad by which a normal may stray
 _STEEP = 0.5  # the cosine of 60°
+_OUTERMOST = 0.005  # m
 _BLOCK = 256  # triangles that share a box in the search
 
 
@@ -54,6 +55,11 @@ class TrueSurface:
                 return False
         rounded = (round(value, 4) for value in (*point, *normal, depth))
         return self._verdicts(*rounded)
+
+    @cached_property
+    def vertices(self) -> np.ndarray:
+        """Those of the mesh, at its scale."""
+        return self._mesh.vertices * self._scale
 
     def _has_normal(self, *values: float) -> bool:
         point = np.array(values[:3])
@@ -110,9 +116,7 @@ class TrueSurface:
     @cached_property
     def _triangles(self) -> _Triangles:
         # A mesh repeats a vertex wherever its colour or its normal changes.
-        vertices, welded = np.unique(
-            (self._mesh.vertices * self._scale).round(6), axis=0, return_inverse=True
-        )
+        vertices, welded = np.unique(self.vertices.round(6), axis=0, return_inverse=True)
         faces = welded.ravel()[self._mesh.faces]
         edges = np.roll(vertices[faces], -1, axis=1) - vertices[faces]
         areas = np.cross(edges[:, 0], edges[:, 1])
@@ -130,6 +134,23 @@ class TrueSurface:
         beyond[order[shared]] = inward[order[shared + 1]]
         beyond[order[shared + 1]] = inward[order[shared]]
         return _Triangles(vertices[faces], normals, edges, inward.reshape(-1, 3, 3), beyond.reshape(-1, 3, 3))
+
+
+class BodySurface:
+    """The convex hull of one of a free body's shapes, at its place in that body."""
+
+    def __init__(self, surface: TrueSurface, position: np.ndarray, axes: np.ndarray) -> None:
+        self._surface = surface
+        self._position = position
+        self._axes = axes
+
+    def bears(self, point: Vector, normal: Vector, centre: Vector, depth: float) -> bool:
+        """As `TrueSurface.bears`, in the body's axes. All points of its outermost part carry it alike."""
+        place = (point - self._position) @ self._axes
+        direction = normal @ self._axes
+        if (self._surface.vertices @ direction).max() - place @ direction <= depth + _OUTERMOST:
+            return True
+        return self._surface.bears(as_vector(place), as_vector(direction), centre, depth)
 
 
 @lru_cache(maxsize=64)

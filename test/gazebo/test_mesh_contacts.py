@@ -119,3 +119,20 @@ def test_round_meshes_come_to_rest_on_a_mesh(world, surface):
     world.run(2)
     assert group.translation == approx(settled, abs=2e-4)
     assert settled[:, 2] == approx(height + 0.25, abs=0.005)
+
+
+def test_a_pyramid_slides_across_the_seams_of_a_free_body(world):
+    raft = sim3d.Actor(translation=[0, 0, 0.5], physics=True, mass=1000)
+    world.add(raft.create_shape("cylinder", [30, 30, 1], segments=48))
+    body = add(world, "pyramid", SQUAT, [-8, 0.3, 2.8], linear_velocity=[14, 0, 0], **LOW)
+    world.run(2.4)
+    assert body.translation[0] + 8 == approx(slid(14, 1.5), rel=0.01)
+
+
+def test_a_round_mesh_that_rolls_on_a_mesh_rocks_to_rest(world):
+    lay(world, "sheet")
+    body = add(world, "icosphere", 0.5, [0, 0.4, 2.27], rotation=[0.03, 0.19, 0.9], physics=True)
+    world.run(8)
+    settled = body.translation.copy()
+    world.run(2)
+    assert body.translation == approx(settled, abs=1e-4)

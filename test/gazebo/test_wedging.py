@@ -1,9 +1,13 @@
 """A body that is squeezed between things that cannot give way is not thrown."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
-from helpers import ball, box
+from helpers import add, ball, box
 from pytest import approx
+
+import sim3d_actor as sim3d
 
 
 def top_speed(world, bodies, seconds):
@@ -61,3 +65,18 @@ def test_a_lift_raises_a_stack(world):
     stack = world.select([box(world, [0, 0, 1.2 + 0.4 * level], 0.4, physics=True) for level in range(3)])
     world.run(1)
     assert stack.translation[:, 2] == approx([2.2, 2.6, 3.0], abs=0.01)
+
+
+@pytest.mark.parametrize(("kind", "size"), [("box", 0.06), ("box", 0.1), ("sphere", 0.05)])
+def test_a_walkers_round_foot_pushes_a_small_thing_along_the_floor(world, kind, size):
+    thing = add(world, kind, size, [1.5, 0, size / 2], physics=True)
+    add(world, "capsule", [0.5, 0.5, 2], [0, 0, 1], linear_velocity=[1.4, 0, 0])
+    assert top_speed(world, [thing], 2) < 1.5
+    assert thing.translation[0] > 2.8
+
+
+@pytest.mark.parametrize("speed", [1, 5])
+def test_a_parcel_that_is_pressed_against_the_users_wall_is_not_thrown(speed):
+    with sim3d.World(world_file=Path(__file__).parents[2] / "examples" / "robot.sdf") as world:
+        box(world, [3.5, 1.6, 0.5], [0.4, 1.6, 1], rotation=[0, 0, 0.1], linear_velocity=[speed, 0, 0])
+        assert top_speed(world, [parcel(world, 4, 1.6)], 1.5 / speed) < 1.1 * speed + 0.55

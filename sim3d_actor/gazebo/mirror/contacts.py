@@ -10,7 +10,7 @@ from sim3d_actor.events.places import Points, encounters_at
 from sim3d_actor.gazebo.backend import messages
 from sim3d_actor.gazebo.backend.bindings import native
 from sim3d_actor.gazebo.mirror.scenery_surfaces import ScenerySurface
-from sim3d_actor.geometry.true_surface import TrueSurface
+from sim3d_actor.geometry.true_surface import BodySurface, TrueSurface
 from sim3d_actor.scene.scene import Entity
 from sim3d_actor.spatial.vectors import Vector
 
@@ -41,7 +41,7 @@ class Contacts:
         is_scripted: bool,
         family: int,
         centre: Vector = (0, 0, 0),
-        surface: TrueSurface | None = None,
+        surface: TrueSurface | BodySurface | None = None,
     ) -> None:
         """Describe an actor's collision. `probe` holds its model's pose and velocities.
 

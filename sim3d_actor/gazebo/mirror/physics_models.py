@@ -14,7 +14,7 @@ from sim3d_actor.gazebo.backend.values import poses_as_text
 from sim3d_actor.gazebo.mirror.contacts import Contacts
 from sim3d_actor.gazebo.mirror.geometry_messages import to_geometry
 from sim3d_actor.geometry.assets import Assets
-from sim3d_actor.geometry.true_surface import TrueSurface, true_surface
+from sim3d_actor.geometry.true_surface import BodySurface, TrueSurface, true_surface
 from sim3d_actor.scene.kinds import Kind
 from sim3d_actor.scene.scene import Entity, Scene
 from sim3d_actor.spatial import rotations
@@ -46,7 +46,7 @@ class _Part(NamedTuple):
     owner: PhysicsModel
     collision: int
     centre: Vector  # in the model's frame
-    surface: TrueSurface | None
+    surface: TrueSurface | BodySurface | None
 
 
 class PhysicsModels:
@@ -92,7 +92,7 @@ class PhysicsModels:
         centres = offsets.position + rotations.rotate(offsets.quaternion, middles)
         for index, part in enumerate(self._scene.at(rows)):
             owner = owners[index]
-            surface = self._surface(part, as_vector(offsets.scale[index])) if owner.is_scripted else None
+            surface = self._surface(part, offsets, index, owner.is_scripted)
             owner.collisions[collisions[index]] = part
             self._of_part[part] = _Part(owner, collisions[index], as_vector(centres[index]), surface)
             self.describe(part)
@@ -143,14 +143,23 @@ class PhysicsModels:
         links = components.create(models, Name=b"link", Pose=ORIGIN, CanonicalLink=TAG, Link=TAG, **of_links)
         return models, links
 
-    def _surface(self, part: Entity, scale: Vector) -> TrueSurface | None:
+    def _surface(
+        self, part: Entity, offsets: Poses, index: int, is_scripted: bool
+    ) -> TrueSurface | BodySurface | None:
         """Return what knows the seams of an actor's shape, if that collides as a mesh."""
         table = self._scene.table
         shape = table.shape[part.row]
+        scale = as_vector(offsets.scale[index])
         if shape.primitive(scale):
             return None
         mesh = shape.mesh if table.precise_contacts[part.row] else shape.collision_mesh(False)
-        return true_surface(mesh, scale, is_flush=bool(table.kind[part.row] == Kind.ROAD))
+        surface = true_surface(mesh, scale, is_flush=bool(table.kind[part.row] == Kind.ROAD))
+        if is_scripted:
+            return surface
+        if table.precise_contacts[part.row]:  # a true mesh that a body carries
+            return None
+        axes = rotations.to_matrix(offsets.quaternion[index, None])[0]
+        return BodySurface(surface, offsets.position[index], axes)
 
     def _geometries(self, rows: np.ndarray, scales: np.ndarray) -> list[Any]:
         """Return a message for each row. Rows that are alike share one."""
