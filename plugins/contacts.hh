@@ -138,7 +138,7 @@ class Contacts {
 
   // Squeezed between props, a body would leave at any speed that it takes. So the one that comes on gives way.
   double Unwedged(const Surface &self, const Surface &other, const Vector3d &normal, const Vector3d &motion,
-                  double push, double friction, bool isNew) {
+                  double push, double friction) {
     if (self.scripted) return push;
     Prop prop{normal, other.scripted ? push : -INFINITY};
     for (const Prop &behind : propsBefore[other.body])  // a body that is propped is a prop itself
@@ -153,7 +153,9 @@ class Contacts {
         if (gap < 1 && squeeze > 0) limit = std::min(limit, push - squeeze * (1 - slipsOut));
       }
     if (std::isfinite(prop.speed)) props[self.body].push_back(prop);
-    return isNew ? limit : std::max(limit, std::min(push, 0.0));
+    for (const Prop &old : propsBefore[self.body])
+      if (old.normal.Dot(normal) > kSameSide) return std::max(limit, std::min(push, 0.0));
+    return limit;  // the other prop does not know of this one yet, so even a wall gives way for one step
   }
 
   double OwnRestitution(Entity collision) const {
@@ -223,8 +225,8 @@ class Contacts {
     if (bounces && std::abs(push) > 1e-9) push += bounce, params.restitutionCoeff = 0;
     // DART undoes penetration at 1 mm/s at most. Its setting for that would change the user's robot too.
     if (!bounces && !isNew && a.ours && b.ours) push += std::clamp(5 * (depth - 1e-4), 0.0, 0.5);
-    push = std::min(Unwedged(a, b, normal, motion, push, *params.frictionCoeff, isNew),
-                    Unwedged(b, a, -normal, -motion, push, *params.frictionCoeff, isNew));
+    push = std::min(Unwedged(a, b, normal, motion, push, *params.frictionCoeff),
+                    Unwedged(b, a, -normal, -motion, push, *params.frictionCoeff));
     params.contactSurfaceMotionVelocity.value() += Eigen::Vector3d(push, motion.Dot(first), motion.Dot(second));
   }
 
