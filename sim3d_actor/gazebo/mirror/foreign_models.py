@@ -203,7 +203,7 @@ class ForeignModels:
             if not is_static:
                 gazebo_link.enable_velocity_checks(ecm, True)
             for index, collision in enumerate(gazebo_link.collisions(ecm)):
-                self._contacts.describe_foreign(collision, model, link_id, family=model_id)
+                self._contacts.describe_foreign(collision, model, family=model_id)
                 collision_name = f"{link.name}{SCOPE}{index}"
                 collisions.append(self._stand_in(collision, collision_name, Kind.COLLISION, link, is_static))
         self._welcome(model)
