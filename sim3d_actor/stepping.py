@@ -106,7 +106,7 @@ class Stepper:
                 self.iterations = max(1, round(runner.sample_time / duration))
             self.begin_step(is_in_iteration=True)
         iteration_in_step = round((start - self.scene.time) / duration)
-        self.mirror.before_physics(iteration_in_step)
+        self.mirror.before_physics(iteration_in_step, duration)
         if iteration_in_step == self.iterations - 1:
             self.mirror.visible.recolor(self.scene.time)
 

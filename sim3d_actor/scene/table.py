@@ -80,6 +80,10 @@ class Table:
     local_bounds: np.ndarray = _column((float, (2, 3)), 0)  # lowest and highest corner, before scaling
     mesh_draft: np.ndarray = _column(object, None)  # mesh arrays that wait for vertices or faces
 
+    # Of a free body, in kg·m² and its own axes, as physics was last told
+    inertia: np.ndarray = _column((float, (3, 3)), np.eye(3))
+    assembly_inertia: np.ndarray = _column((float, (3, 3)), np.eye(3))  # with all that it holds
+
     # Moving by the clock. Each row has a clock of its own, which is that of its scenario if it has one.
     clock_zero: np.ndarray = _column(float, 0)  # the scene's time when that clock showed 0
     clock_stop: np.ndarray = _column(float, np.inf)  # where that clock halts
@@ -118,6 +122,8 @@ class Table:
     rotation_locked: np.ndarray
     friction: np.ndarray
     restitution: np.ndarray
+    linear_damping: np.ndarray
+    angular_damping: np.ndarray
     force: np.ndarray
     torque: np.ndarray
     hit_event_enabled: np.ndarray

@@ -7,17 +7,17 @@ import numpy as np
 from sim3d_actor.actors.writing import write_one
 from sim3d_actor.gazebo.backend.bindings import gz_sim
 from sim3d_actor.gazebo.backend.components import Components
-from sim3d_actor.gazebo.backend.messages import Inertial, Wrench
+from sim3d_actor.gazebo.backend.messages import Inertial
 from sim3d_actor.gazebo.backend.values import (
     flags_as_text,
     pose_values,
     poses_as_text,
     rows_as_text,
     vector_values,
-    xyz,
 )
 from sim3d_actor.gazebo.mirror.body_states import BodyStates
 from sim3d_actor.gazebo.mirror.physics_models import PhysicsModel, PhysicsModels
+from sim3d_actor.gazebo.mirror.wrenches import Wrenches
 from sim3d_actor.geometry.mass_properties import inertia_per_kilogram
 from sim3d_actor.scene.motion import Motion
 from sim3d_actor.scene.roles import Roles
@@ -48,14 +48,14 @@ class Bodies:
         self._body_of_part: dict[Entity, Entity] = {}
         self._carried = self._rows
         self._carried_poses = np.zeros((0, 7))
-        self._wrenches: dict[int, bytes] = {}  # by link
+        self._wrenches = Wrenches(scene, components, lambda each: self._bodies[each].link, self._in_physics)
         self._suspects: list[Entity] = []
         self._commanded: list[int] = []
 
     def __len__(self) -> int:
         return len(self._bodies)
 
-    def begin_step(self, motion: Motion, roles: Roles, changed: set[Entity]) -> None:
+    def begin_step(self, motion: Motion, roles: Roles, changed: set[Entity], iterations: int) -> None:
         """Rebuild the bodies that have changed, and pass on the user's poses, velocities and loads."""
         scene = self._scene
         if len(self._carried):  # a shape cannot move within its body
@@ -71,15 +71,14 @@ class Bodies:
             models = [self._bodies[entity].model for entity in entities]
             self._models.teleport(models, poses_as_text(states.centre, states.quaternion))
             self._set_velocities(entities, states)  # a teleport would turn the velocity with the body
-        self._prepare_loads()
+        self._wrenches.begin_step(self._rows, motion.sample_time / iterations)
+        self._find_suspects()
 
-    def before_physics(self) -> None:
-        """Apply the loads, which last for one iteration."""
+    def before_physics(self, seconds: float) -> None:
+        """Apply the loads, which last for one iteration of this length."""
         if self._suspects:
             self._suspects = self._keep_sound(self._suspects, self._in_physics(self._suspects))
-        if self._wrenches:
-            wrenches = list(self._wrenches.values())
-            self._components.write("ExternalWorldWrenchCmd", list(self._wrenches), wrenches, urgent=False)
+        self._wrenches.before_physics(seconds)
 
     def after_physics(self) -> None:
         """Take the velocity commands back. gz-sim 8 would set them to zero and obey that, even in a pause."""
@@ -107,19 +106,12 @@ class Bodies:
         self._components.write("Pose", models, poses_as_text(states.centre, states.quaternion), urgent=False)
         states.store(scene, rows[is_taken])
 
-    def _prepare_loads(self) -> None:
+    def _find_suspects(self) -> None:
         scene = self._scene
         table = scene.table
         rows = self._rows
         force = table.force[rows]
-        torque = table.torque[rows]
-        has_torque = torque.any(axis=1)
-        loaded = np.flatnonzero(force.any(axis=1) | has_torque)
-        self._wrenches = {}
-        for index, entity in zip(loaded, scene.at(rows[loaded]), strict=True):
-            wrench = Wrench(force=xyz(force[index]), torque=xyz(torque[index]))
-            self._wrenches[self._bodies[entity].link] = wrench.SerializeToString()
-
+        has_torque = table.torque[rows].any(axis=1)
         is_fast = (
             np.maximum(lengths(table.linear_velocity[rows]), lengths(force) / table.mass[rows])
             > _SUSPECT_SPEED
@@ -159,6 +151,7 @@ class Bodies:
         body_of_part = index_of_row[roles.root[parts]]
         offsets = scene.poses.at(parts).seen_from(states.frames.at(body_of_part))
         inertias = inertia_per_kilogram(table.shape[parts], offsets, body_of_part, len(rows))
+        table.inertia[rows] = table.assembly_inertia[rows] = inertias * table.mass[rows, None, None]
 
         models = self._models.create_free(
             entities,
@@ -175,11 +168,12 @@ class Bodies:
         self._models.add_collisions(owners, parts[colliding], offsets.at(colliding))
 
     def _drop(self, entities: list[Entity]) -> None:
+        for entity in entities:
+            self._wrenches.forget(entity)
         models = [self._bodies.pop(entity) for entity in entities]
         self._models.remove(models)
         self._suspects = [entity for entity in self._suspects if entity in self._bodies]
         for entity, model in zip(entities, models, strict=True):
-            self._wrenches.pop(model.link, None)
             for part in {entity, *model.collisions.values()}:
                 del self._body_of_part[part]
 

@@ -65,14 +65,14 @@ class Mirror:
             self._physics_models.teleport(*self.foreign.teleports(self._motion))
         # A collider that turns into part of a body must be gone before the body is made.
         self._colliders.release(changed)
-        self.bodies.begin_step(self._motion, self._roles, changed)
+        self.bodies.begin_step(self._motion, self._roles, changed, iterations)
         self._colliders.begin_step(self._roles, bool(changed), iterations)
         while self._resurfaced:
             self._physics_models.describe(self._resurfaced.pop())
 
-    def before_physics(self, iteration_in_step: int) -> None:
-        """Write what lasts for one iteration."""
-        self.bodies.before_physics()
+    def before_physics(self, iteration_in_step: int, seconds: float) -> None:
+        """Write what lasts for one iteration of this length."""
+        self.bodies.before_physics(seconds)
         self._colliders.before_physics(iteration_in_step)
 
     def after_physics(self, start: float, duration: float) -> None:
