@@ -77,12 +77,8 @@ class Stepper:
 
     def take_failure(self) -> Sim3dError | None:
         """Return what has gone wrong in physics since the last call, if anything."""
-        blown_up = self.mirror.bodies.blown_up
-        if not blown_up:
-            return None
-        names = ", ".join(repr(entity.name) for entity in blown_up)
-        blown_up.clear()
-        return Sim3dError(f"physics blew up for {names}; it is now off, at the last sound pose")
+        failures = self.mirror.take_failures()
+        return Sim3dError("; ".join(failures)) if failures else None
 
     def show(self) -> None:
         """Make Gazebo's visible models equal to the scene. It may be called only after physics has run."""

@@ -41,6 +41,7 @@ def build(plan: list[PlannedActor], first: Entity | None = None) -> list[Entity]
             with planned.entry.located():
                 creation.add_child(entities[-planned.back], entity)
         entities.append(entity)
+    _find_holders(plan, entities)
     return entities
 
 
@@ -105,6 +106,32 @@ def _apply(planned: PlannedActor, entity: Entity, assets: AssetReader, is_new: b
         with entry.located():
             scale = entity.home.table.scale[entity.row] * planned.scale
             write_one(entity, {"scale": InSystem(scale, ROS)})
+
+
+def _find_holders(plan: list[PlannedActor], entities: list[Entity]) -> None:
+    """Let `attached_to` mean the plan's own actor of that name, which may yet get a suffix in a world."""
+    for place, entity in enumerate(entities):
+        name = entity.home.table.attached_to[entity.row]
+        if isinstance(name, str):
+            namesakes = [index for index, planned in enumerate(plan) if planned.name == name]
+            if namesakes:  # several, if a file is included more than once
+                holder = entities[_nearest(plan, place, namesakes)]
+                with plan[place].entry.located():
+                    write_one(entity, {"attached_to": holder}, is_new=True)
+
+
+def _nearest(plan: list[PlannedActor], place: int, candidates: list[int]) -> int:
+    """Return the candidate that shares the most ancestors with the actor at `place`."""
+    ancestors = _lineage(plan, place)
+    return max(candidates, key=lambda candidate: len(ancestors & _lineage(plan, candidate)))
+
+
+def _lineage(plan: list[PlannedActor], place: int) -> set[int]:
+    places = {place}
+    while plan[place].back:
+        place -= plan[place].back
+        places.add(place)
+    return places
 
 
 def _restore_defaults(entity: Entity, entry: Section) -> None:

@@ -22,6 +22,10 @@ def new_copy(source: Entity, children: bool) -> Entity:
         if original is not source:
             creation.add_child(copies[scene.table.parent[original.row]], copy)
         copies[original.row] = copy
+    for copy in copies.values():  # a grip within the branch is one between the copies
+        holder = copy.home.table.attached_to[copy.row]
+        if isinstance(holder, Entity) and holder.scene is scene and holder.row in copies:
+            write_one(copy, {"attached_to": copies[holder.row]})
     return copies[source.row]
 
 
@@ -34,10 +38,18 @@ def copy_into(target: Entity, source: Entity, children: bool) -> None:
         if model.kind not in (Kind.ACTOR, target.kind):
             creation.become(target, model.kind)
         write_one(target, {"physics": False, "shape": None})
+        own_holder = model.home.table.attached_to[model.row]
+        is_held_within = isinstance(own_holder, Entity) and own_holder.scene is model.scene
+        if is_held_within:  # by a child, which is not in the target's scene yet
+            write_one(model, {"attached_to": None})
         _take_state(target, model, is_new=False)
         if children:
             for child in model.home.at(tree.children(model.home, model.row, ~Kind.FOREIGN)):
                 creation.add_child(target, child)
+            holders = scene.table.attached_to
+            holders[holders == model] = target
+        if is_held_within:
+            write_one(target, {"attached_to": own_holder})
 
 
 def _take_state(target: Entity, source: Entity, is_new: bool) -> None:

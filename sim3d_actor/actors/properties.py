@@ -15,7 +15,7 @@ from sim3d_actor.actors.appearance_properties import Color, Settings, TexturePro
 from sim3d_actor.actors.event_properties import Callback, EventKind, happened, of_event
 from sim3d_actor.actors.geometry_properties import MeshArray, ShapeProperty
 from sim3d_actor.actors.identity_properties import CoordinateSystem, Name, Parent, UserData
-from sim3d_actor.actors.physics_properties import Lock, Physics, PreciseContacts
+from sim3d_actor.actors.physics_properties import AttachedTo, Lock, Physics, PreciseContacts
 from sim3d_actor.actors.pose_properties import (
     Mobility,
     Rotation,
@@ -90,6 +90,7 @@ class Properties:
     precise_contacts = PreciseContacts(False, "Collide on the true mesh, not its convex hull. Turns physics and gravity off. Fixed after the first step.", change=BODY)
     gravity = Flag(True, "Whether it falls, if it has physics.", change=BODY)
     physics = Physics(False, "Makes it a free body, which moves apart from its parent and carries its children.", change=BODY)
+    attached_to = AttachedTo(None, "What a free body is welded to, where it now is: a robot's link, or an actor. None lets go.", change=BODY)
     collisions = Flag(True, "Whether bodies collide with it.", change=BODY)
     location_locked = Lock(False, "Only the surface moves at `linear_velocity`, as on a belt.")
     rotation_locked = Lock(False, "Only the surface turns at `angular_velocity`, as on a carousel.")

@@ -83,6 +83,7 @@ class Table:
     # Of a free body, in kg·m² and its own axes, as physics was last told
     inertia: np.ndarray = _column((float, (3, 3)), np.eye(3))
     assembly_inertia: np.ndarray = _column((float, (3, 3)), np.eye(3))  # with all that it holds
+    grip: np.ndarray = _column((float, 7), np.nan)  # its pose in the frame of its holder, once it is held
 
     # Moving by the clock. Each row has a clock of its own, which is that of its scenario if it has one.
     clock_zero: np.ndarray = _column(float, 0)  # the scene's time when that clock showed 0
@@ -124,6 +125,7 @@ class Table:
     restitution: np.ndarray
     linear_damping: np.ndarray
     angular_damping: np.ndarray
+    attached_to: np.ndarray  # an `Entity`, a name that is yet to be looked up, or None
     force: np.ndarray
     torque: np.ndarray
     hit_event_enabled: np.ndarray

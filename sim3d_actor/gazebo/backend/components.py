@@ -24,7 +24,7 @@ _NAMES = (
     *("Inertial", "GravityEnabled", "WorldPose", "WorldLinearVelocity", "WorldAngularVelocity"),
     *("WorldPoseCmd", "LinearVelocityCmd", "AngularVelocityCmd", "ExternalWorldWrenchCmd"),
     *("Material", "Transparency", "CastShadows", "SemanticLabel", "VisibilityFlags", "VisualCmd"),
-    *("Physics", "PhysicsEnginePlugin", "SystemPluginInfo", "JointVelocityReset"),
+    *("Physics", "PhysicsEnginePlugin", "SystemPluginInfo", "JointVelocityReset", "DetachableJoint"),
 )
 
 

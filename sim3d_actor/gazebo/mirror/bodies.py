@@ -16,7 +16,9 @@ from sim3d_actor.gazebo.backend.values import (
     vector_values,
 )
 from sim3d_actor.gazebo.mirror.body_states import BodyStates
+from sim3d_actor.gazebo.mirror.grips import Grips
 from sim3d_actor.gazebo.mirror.physics_models import PhysicsModel, PhysicsModels
+from sim3d_actor.gazebo.mirror.towing import TOWED_MASS
 from sim3d_actor.gazebo.mirror.wrenches import Wrenches
 from sim3d_actor.geometry.mass_properties import inertia_per_kilogram
 from sim3d_actor.scene.motion import Motion
@@ -38,11 +40,13 @@ class Bodies:
         blown_up: Those that physics has lost control of. The stepper takes them at the step's end.
     """
 
-    def __init__(self, scene: Scene, components: Components, models: PhysicsModels) -> None:
+    def __init__(self, scene: Scene, components: Components, models: PhysicsModels, grips: Grips) -> None:
         self.blown_up: list[Entity] = []
         self._scene = scene
         self._components = components
         self._models = models
+        self._grips = grips
+        self._towed: list[Entity] = []
         self._bodies: dict[Entity, PhysicsModel] = {}
         self._rows = np.zeros(0, dtype=int)  # of those, in the same order
         self._body_of_part: dict[Entity, Entity] = {}
@@ -58,43 +62,47 @@ class Bodies:
     def begin_step(self, motion: Motion, roles: Roles, changed: set[Entity], iterations: int) -> None:
         """Rebuild the bodies that have changed, and pass on the user's poses, velocities and loads."""
         scene = self._scene
+        changed = changed | self._grips.review(roles, bool(changed))
         if len(self._carried):  # a shape cannot move within its body
             has_moved = (self._poses_of_carried() != self._carried_poses).any(axis=1)
             changed = changed.union(scene.at(self._carried[has_moved]))
         if changed:
             self._rebuild(roles, changed)
+        self._towed = self._grips.towing.begin_step()
         if not self._bodies:
             return
         written = self._rows[motion.pose_written[self._rows] | motion.velocity_written[self._rows]]
         if len(written):
-            entities, states = self._sound_in_scene(scene.at(written))
-            models = [self._bodies[entity].model for entity in entities]
-            self._models.teleport(models, poses_as_text(states.centre, states.quaternion))
-            self._set_velocities(entities, states)  # a teleport would turn the velocity with the body
+            self._put(*self._sound_in_scene(scene.at(written)))
         self._wrenches.begin_step(self._rows, motion.sample_time / iterations)
         self._find_suspects()
 
-    def before_physics(self, seconds: float) -> None:
-        """Apply the loads, which last for one iteration of this length."""
+    def before_physics(self, iteration: int, seconds: float) -> None:
+        """Write what lasts for one iteration of this length. Those of a step are counted from 0."""
+        if self._towed:
+            self._tow(iteration * seconds)
         if self._suspects:
             self._suspects = self._keep_sound(self._suspects, self._in_physics(self._suspects))
         self._wrenches.before_physics(seconds)
 
     def after_physics(self) -> None:
         """Take the velocity commands back. gz-sim 8 would set them to zero and obey that, even in a pause."""
+        self._grips.after_physics()
         if self._commanded:
             self._components.erase("LinearVelocityCmd", self._commanded)
             self._components.erase("AngularVelocityCmd", self._commanded)
             self._commanded = []
 
-    def read_back(self) -> None:
-        """Copy what physics did into the scene."""
+    def read_back(self, seconds: float) -> list[int]:
+        """Copy what physics did in a step of this length into the scene. Return the rows that have jumped."""
         if not self._bodies:
-            return
+            return []
         scene = self._scene
         table = scene.table
         rows = self._rows
         states = self._in_physics(list(self._bodies))
+        if self._towed:
+            self._overrule_towed(states, seconds)
         is_sound = states.are_sound()
         for entity in scene.at(rows[~is_sound]):
             self._stop(entity)
@@ -104,7 +112,29 @@ class Bodies:
         states = states.at(is_taken)
         models = [body.model for body in itertools.compress(self._bodies.values(), is_taken)]
         self._components.write("Pose", models, poses_as_text(states.centre, states.quaternion), urgent=False)
+        jumped = self._grips.jumped(rows[is_taken], states)
         states.store(scene, rows[is_taken])
+        return jumped
+
+    def _put(self, entities: list[Entity], states: BodyStates) -> None:
+        models = [self._bodies[entity].model for entity in entities]
+        self._models.teleport(models, poses_as_text(states.centre, states.quaternion))
+        self._set_velocities(entities, states)  # a teleport would turn the velocity with the body
+
+    def _tow(self, seconds: float) -> None:
+        states = self._grips.towing.after(seconds)
+        is_there = np.array([entity in self._bodies for entity in self._towed])
+        states = states.at(is_there)
+        entities = self._keep_sound(list(itertools.compress(self._towed, is_there)), states)
+        self._put(entities, states.at(states.are_sound()))
+
+    def _overrule_towed(self, states: BodyStates, seconds: float) -> None:
+        """A wall stops such a load for one iteration at a time, while its holder goes on."""
+        places = {entity: index for index, entity in enumerate(self._bodies)}
+        is_there = np.array([entity in places for entity in self._towed])
+        towed = [places[entity] for entity in itertools.compress(self._towed, is_there)]
+        for column, planned in zip(states, self._grips.towing.after(seconds).at(is_there), strict=True):
+            column[towed] = planned
 
     def _find_suspects(self) -> None:
         scene = self._scene
@@ -127,13 +157,13 @@ class Bodies:
         rows = scene.rows_of(entity for entity in changed if entity.scene is scene)
         new_owners = scene.at(roles.root[rows[is_ours[rows] & (roles.collides[rows] | table.is_free[rows])]])
         old_owners = [self._body_of_part[entity] for entity in changed if entity in self._body_of_part]
-        stale = sorted({*new_owners, *old_owners}, key=lambda entity: entity.id)
+        stale = sorted(self._grips.with_assemblies({*new_owners, *old_owners}), key=lambda entity: entity.id)
 
         self._drop([entity for entity in stale if entity in self._bodies])
         is_body = is_ours & table.is_free
-        entities, states = self._sound_in_scene(
-            [each for each in stale if each.scene is scene and is_body[each.row]]
-        )
+        wanted = [each for each in stale if each.scene is scene and is_body[each.row]]
+        self._grips.place(wanted)
+        entities, states = self._sound_in_scene(wanted)
         if entities:
             self._create(entities, states, roles)
         self._rows = scene.rows_of(self._bodies)
@@ -153,15 +183,17 @@ class Bodies:
         inertias = inertia_per_kilogram(table.shape[parts], offsets, body_of_part, len(rows))
         table.inertia[rows] = table.assembly_inertia[rows] = inertias * table.mass[rows, None, None]
 
+        is_towed = np.array([entity in self._grips.towing for entity in entities])
         models = self._models.create_free(
             entities,
             states.frames,
-            Inertial=list(map(_inertial, table.mass[rows], inertias)),
-            GravityEnabled=flags_as_text(table.gravity[rows]),
+            Inertial=list(map(_inertial, table.mass[rows] + is_towed * TOWED_MASS, inertias)),
+            GravityEnabled=flags_as_text(table.gravity[rows] & ~is_towed),
         )
         self._bodies.update(zip(entities, models, strict=True))
         self._body_of_part.update(zip(entities, entities, strict=True))
         self._body_of_part.update(zip(scene.at(parts), scene.at(roles.root[parts]), strict=True))
+        self._grips.weld(dict(zip(entities, models, strict=True)), states)
         self._set_velocities(entities, states)
         colliding = np.flatnonzero(roles.collides[parts])
         owners = [models[index] for index in body_of_part[colliding]]
@@ -174,6 +206,7 @@ class Bodies:
         self._models.remove(models)
         self._suspects = [entity for entity in self._suspects if entity in self._bodies]
         for entity, model in zip(entities, models, strict=True):
+            self._grips.release(entity, model)
             for part in {entity, *model.collisions.values()}:
                 del self._body_of_part[part]
 

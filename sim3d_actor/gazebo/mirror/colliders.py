@@ -10,8 +10,8 @@ import numpy as np
 from sim3d_actor.gazebo.backend.components import Components
 from sim3d_actor.gazebo.backend.values import poses_as_text, rows_as_text
 from sim3d_actor.gazebo.mirror.foreign_models import ForeignModels
+from sim3d_actor.gazebo.mirror.holds import family_of
 from sim3d_actor.gazebo.mirror.physics_models import REACH, PhysicsModel, PhysicsModels
-from sim3d_actor.scene import tree
 from sim3d_actor.scene.extents import reach
 from sim3d_actor.scene.kinds import Kind
 from sim3d_actor.scene.motion import Motion, Sweep
@@ -142,8 +142,8 @@ class Colliders:
         models = self._models.create_scripted(entities, poses)
         for entity, model, pose in zip(entities, models, poses_as_text(*poses[:2]), strict=True):
             self._colliders[entity] = _Collider(model, pose)
-            if roles.is_riding[entity.row]:  # or it would block the robot that it rides on
-                model.family = self._foreign.gazebo_id(tree.owner(self._scene, roles.root[entity.row]))
+            # Or it would block the robot that it rides on, and the load that it holds.
+            model.family = family_of(self._scene, self._foreign, roles.root[entity.row])
         in_place = Poses(np.zeros((len(rows), 3)), np.tile(IDENTITY, (len(rows), 1)), poses.scale)
         self._models.add_collisions(models, rows, in_place)
 

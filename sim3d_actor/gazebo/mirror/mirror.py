@@ -7,6 +7,7 @@ from sim3d_actor.gazebo.mirror.bodies import Bodies
 from sim3d_actor.gazebo.mirror.colliders import Colliders
 from sim3d_actor.gazebo.mirror.contacts import Contacts
 from sim3d_actor.gazebo.mirror.foreign_models import ForeignModels
+from sim3d_actor.gazebo.mirror.grips import Grips
 from sim3d_actor.gazebo.mirror.physics_models import PhysicsModels
 from sim3d_actor.gazebo.mirror.spawned_models import SpawnedModels
 from sim3d_actor.gazebo.mirror.visible_models import VisibleModels
@@ -72,7 +73,7 @@ class Mirror:
 
     def before_physics(self, iteration_in_step: int, seconds: float) -> None:
         """Write what lasts for one iteration of this length."""
-        self.bodies.before_physics(seconds)
+        self.bodies.before_physics(iteration_in_step, seconds)
         self._colliders.before_physics(iteration_in_step)
 
     def after_physics(self, start: float, duration: float) -> None:
@@ -93,10 +94,20 @@ class Mirror:
 
     def read_back(self) -> None:
         """Copy what physics has done in the step into the scene."""
-        self.bodies.read_back()
-        placed = self.foreign.read_back(self._motion.sample_time)
+        placed = self.bodies.read_back(self._motion.sample_time)
+        placed += self.foreign.read_back(self._motion.sample_time)
         if placed:
             self._motion.take_for_jumps(placed)
+
+    def take_failures(self) -> list[str]:
+        """Return what has gone wrong in physics since the last call."""
+        failures = self.grips.failures.copy()
+        self.grips.failures.clear()
+        if self.bodies.blown_up:
+            names = ", ".join(repr(entity.name) for entity in self.bodies.blown_up)
+            self.bodies.blown_up.clear()
+            failures.append(f"physics blew up for {names}; it is now off, at the last sound pose")
+        return failures
 
     def after_reset(self) -> None:
         """Start anew. Gazebo has dropped all our entities, and the scene is back at its start."""
@@ -116,7 +127,8 @@ class Mirror:
         self.contacts = Contacts(components.ecm, self._host.events)
         self._physics_models = PhysicsModels(scene, components, self.contacts, self.assets)
         self.foreign = ForeignModels(scene, components, self.contacts, self._retired)
-        self.bodies = Bodies(scene, components, self._physics_models)
+        self.grips = Grips(self._motion, components, self.contacts, self.foreign)
+        self.bodies = Bodies(scene, components, self._physics_models, self.grips)
         self._colliders = Colliders(self._motion, components, self._physics_models, self.foreign)
         _, removed = native.model_changes(components.ecm)
         self.foreign.scan(removed)
