@@ -14,6 +14,7 @@ from sim3d_actor.behaviours.runner import Runner
 from sim3d_actor.errors import Sim3dError
 from sim3d_actor.events.event_types import ClickEvent, in_axes_of
 from sim3d_actor.events.picking import Pick, pick_along, pick_at
+from sim3d_actor.gazebo.mirror.colliders import GROUND_SIZE
 from sim3d_actor.gazebo.server.asset_folder import asset_folder
 from sim3d_actor.gazebo.server.clicks import Clicks
 from sim3d_actor.gazebo.server.embedded import EmbeddedServer
@@ -31,7 +32,7 @@ _SHORTEST_STEP = 1e-5  # s
 _GROUND = {
     "coordinate_system": "ROS",
     "translation": [0, 0, -0.5],
-    "shape": {"type": "box", "size": [4000, 4000, 1]},
+    "shape": {"type": "box", "size": GROUND_SIZE},
     "color": [0.55, 0.57, 0.55],
     "shininess": 0,
 }

@@ -12,10 +12,13 @@ from sim3d_actor.behaviours.runner import Runner
 from sim3d_actor.errors import Sim3dError
 from sim3d_actor.events.bounces import find_bounces
 from sim3d_actor.gazebo.mirror.mirror import Mirror
+from sim3d_actor.gazebo.mirror.tunnelling import Tunnelling
 from sim3d_actor.gazebo.server.host import Host
 from sim3d_actor.scene.checkpoint import Start
 
-FINEST_ITERATION = 0.002  # s, in the built-in world
+USUAL_ITERATION = 0.002  # s, in the built-in world
+_SHORTEST_ITERATION = 2e-5  # s
+_DIVISORS = (1, 2, 4, 5, 8, 10, 16, 20, 25, 40, 50, 80, 100)  # of the usual one; each leaves whole microseconds
 
 
 class Stepper:
@@ -28,7 +31,7 @@ class Stepper:
     """
 
     def __init__(self, runner: Runner, host: Host, asset_folder: Path, physics_step: float | None) -> None:
-        """With no `physics_step`, a step is cut up only while physics has something to move."""
+        """With no `physics_step`, a step is cut up only as far as what physics moves needs it."""
         self.runner = runner
         self.scene = runner.scene
         self.host = host
@@ -41,10 +44,11 @@ class Stepper:
         runner.set_steps(math.ceil(host.time / runner.sample_time - 1e-6))
 
         self._is_adaptive = physics_step is None
-        self._most_iterations = math.ceil(
-            runner.sample_time / (physics_step or FINEST_ITERATION) * (1 - 1e-6)
+        self._tunnelling = Tunnelling(self.scene, runner.sample_time) if self._is_adaptive else None
+        self._usual_iterations = math.ceil(
+            runner.sample_time / (physics_step or USUAL_ITERATION) * (1 - 1e-6)
         )
-        self.iterations = 0 if self._is_adaptive else self._most_iterations
+        self.iterations = 0 if self._is_adaptive else self._usual_iterations
         self._choose_iterations()
 
     # The step, from top to bottom
@@ -101,6 +105,8 @@ class Stepper:
             if not self._is_adaptive:
                 self.iterations = max(1, round(runner.sample_time / duration))
             self.begin_step(is_in_iteration=True)
+        if self.iterations > self._usual_iterations:  # Python is given times in whole microseconds
+            duration = runner.sample_time / self.iterations
         iteration_in_step = round((start - self.scene.time) / duration)
         self.mirror.before_physics(iteration_in_step, duration)
         if iteration_in_step == self.iterations - 1:
@@ -147,8 +153,20 @@ class Stepper:
         self._choose_iterations()
 
     def _choose_iterations(self) -> None:
-        if self._is_adaptive:
-            wanted = self._most_iterations if self.mirror.has_physics_to_do else 1
-            if wanted != self.iterations:
-                self.iterations = wanted
-                self.host.set_physics_step(self.runner.sample_time / wanted)
+        if self._tunnelling is None:
+            return
+        sample_time = self.runner.sample_time
+        wanted = 1
+        if self.mirror.has_physics_to_do:
+            usual = sample_time / self._usual_iterations
+            needed = usual / self._tunnelling.longest_iteration(usual)
+            possible = [each for each in _DIVISORS if each == 1 or usual / each > 0.99 * _SHORTEST_ITERATION]
+            wanted = self._usual_iterations * next((each for each in possible if each >= needed), possible[-1])
+        if wanted > self._usual_iterations:
+            # Gazebo counts nanoseconds, so its clock may be off by more than so short an iteration forgives.
+            lead = self.host.time - self.scene.time
+            lead *= _SHORTEST_ITERATION / 10 < abs(lead) < sample_time / self._usual_iterations / 2
+            self.host.set_physics_step((sample_time - lead) / wanted)
+        elif wanted != self.iterations:
+            self.host.set_physics_step(sample_time / wanted)
+        self.iterations = wanted

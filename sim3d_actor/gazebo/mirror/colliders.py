@@ -22,9 +22,11 @@ from sim3d_actor.spatial.poses import Poses
 from sim3d_actor.spatial.rotations import IDENTITY
 from sim3d_actor.spatial.vectors import lengths
 
+GROUND_SIZE = (4000, 4000, 1)  # m, of the ground that a world is given
 _MARGIN = 0.25  # m around a body, beyond where its speed can take it
 _ACCELERATION = 20.0  # m/s² allowed for gravity and for a robot's drive, which tell over a long step
 _STRUCK_SPEED = 50.0  # m/s allowed at most for a body that is struck
+_RANGE = 2 * REACH  # m along each axis, so that what is only partly where bodies can be has a collider too
 _LINGER = 1.0  # s that a collider stays after it was last within reach, since making one is slow
 
 
@@ -71,7 +73,7 @@ class Colliders:
         sweep = self._expected_sweep(roles)
         # The ground keeps its collider at all times, for a robot that is spawned without warning.
         is_needed = self._within_reach(roles, sweep) | (scene.table.kind[self._scripted] == Kind.GROUND)
-        is_in_range = lengths(sweep.start.position) + reach(self._scene, self._scripted) < REACH
+        is_in_range = abs(sweep.start.position).max(axis=1) + reach(self._scene, self._scripted) < _RANGE
         missing = self._drop_idle(is_needed & is_in_range, is_in_range)
         if len(missing):
             self._create(self._scripted[missing], sweep.start.at(missing), roles)
@@ -144,8 +146,17 @@ class Colliders:
             self._colliders[entity] = _Collider(model, pose)
             # Or it would block the robot that it rides on, and the load that it holds.
             model.family = family_of(self._scene, self._foreign, roles.root[entity.row])
-        in_place = Poses(np.zeros((len(rows), 3)), np.tile(IDENTITY, (len(rows), 1)), poses.scale)
+        in_place = Poses(np.zeros((len(rows), 3)), np.tile(IDENTITY, (len(rows), 1)), self._scales(rows, poses))
         self._models.add_collisions(models, rows, in_place)
+
+    def _scales(self, rows: np.ndarray, poses: Poses) -> np.ndarray:
+        """The ground is drawn only so far, but until it is resized it holds a body wherever one can be."""
+        table = self._scene.table
+        scales = poses.scale.copy()
+        for index in np.flatnonzero(table.kind[rows] == Kind.GROUND):
+            if table.shape[rows[index]].primitive(scales[index]) == ("box", GROUND_SIZE):
+                scales[index, :2] *= 2 * REACH / GROUND_SIZE[0]
+        return scales
 
     def _drop(self, entities: list[Entity]) -> None:
         if entities:
