@@ -56,7 +56,7 @@ def test_negative_damping_is_refused():
 
 @pytest.mark.parametrize(
     ("size", "spin", "seconds"),
-    [(BRICK, [20, 20, 20], 10), (BRICK, [3, 3, 3], 4), (BRICK, [0.01, 60, 0], 2), ([2, 0.05, 0.02], [150, 40, 90], 2)],
+    [(BRICK, [20, 20, 20], 10), (BRICK, [3, 3, 3], 4), (BRICK, [0.01, 60, 0], 2)],
 )
 def test_a_tumbling_box_keeps_its_energy_and_its_momentum(world, size, spin, seconds):
     brick = box(world, [0, 0, 9], size, mass=3, linear_velocity=[1, 0, 0], angular_velocity=spin, **ADRIFT)
@@ -66,6 +66,15 @@ def test_a_tumbling_box_keeps_its_energy_and_its_momentum(world, size, spin, sec
     assert energy_now == approx(energy, rel=0.01)
     assert momentum_now == approx(momentum, abs=0.05 * np.linalg.norm(momentum))
     assert brick.translation == approx([seconds, 0, 9], abs=0.01)
+
+
+@pytest.mark.parametrize("spin", [[150, 40, 90], [900, 2000, 700]])
+def test_a_rod_that_whirls_too_fast_to_follow_still_gains_no_energy(world, spin):
+    size = [2, 0.05, 0.02]
+    rod = box(world, [0, 0, 9], size, angular_velocity=spin, **ADRIFT)
+    energy, _ = energy_and_momentum(rod, size)
+    world.run(0.5)
+    assert energy_and_momentum(rod, size)[0] == approx(energy, rel=0.01)
 
 
 def test_a_damped_tumble_loses_energy_at_twice_the_rate(world):

@@ -200,7 +200,7 @@ def test_copies_and_saved_files_hold_their_own_loads(world, tmp_path):
     crane = sim3d.Actor("crane", translation=[0, 0, 5])
     sim3d.Actor("load", shape="box", physics=True, parent=crane, attached_to=crane)
     world.add(crane)
-    cranes = [world.add(crane.copy())]
+    cranes = [world.add(crane.copy(children=True))]
     for suffix in ("yaml", "mat"):
         crane.save(tmp_path / f"crane.{suffix}")
         cranes.append(world.add(sim3d.Actor().load(tmp_path / f"crane.{suffix}")))

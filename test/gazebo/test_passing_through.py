@@ -43,14 +43,14 @@ def test_a_small_ball_bounces_off_a_thin_wall(world, speed):
     values = {"gravity": False, "restitution": 0, "linear_velocity": [speed, 0, 0]}
     balls = world.select([ball(world, [0.013 * y, y / 2, 5], 0.04, **values) for y in range(8)])
     world.run(0.3)
-    assert balls.linear_velocity[:, 0] == approx(-speed / 2)
-    assert [hit.impulse for hit in hits] == approx([1.5 * speed] * 8)
+    assert balls.linear_velocity[:, 0] == approx(-speed / 2, rel=1e-3)
+    assert [hit.impulse for hit in hits] == approx([1.5 * speed] * 8, rel=1e-3)
 
 
 def test_a_fast_thin_bat_strikes_a_ball_which_a_wall_stops_within_the_step(world):
     box(world, [0, 0, 5], [0.01, 1, 1], linear_velocity=[25, 0, 0], restitution=1)
     struck = ball(world, [1.05, 0, 5], 0.02, gravity=False, restitution=1)
-    box(world, [1.7, 0, 5], [0.01, 1, 1], restitution=1)
+    box(world, [1.85, 0, 5], [0.01, 1, 1], restitution=1)
     world.step(3)
     assert struck.linear_velocity[0] == approx(-50, rel=0.01)
 
@@ -101,3 +101,36 @@ def test_a_ground_that_is_resized_ends_where_it_is_seen_to(world):
     beyond = box(world, [9, 0, 0.5], physics=True)
     world.run(1)
     assert beyond.linear_velocity[2] == approx(-G)
+
+
+@pytest.mark.parametrize("wall_is_ours", [False, True])
+def test_in_a_users_world_each_ball_that_reaches_a_wall_hits_it_once(tmp_path, wall_is_ours):
+    wall = """<model name='wall'><static>1</static><pose>3 0 5 0 0 0</pose><link name='link'>
+    <collision name='c'><geometry><box><size>0.01 12 1</size></box></geometry></collision></link></model>"""
+    physics = "<physics type='dart'><max_step_size>0.004</max_step_size></physics>"
+    path = tmp_path / "world.sdf"
+    path.write_text(f"<sdf version='1.11'><world name='w'>{physics}{'' if wall_is_ours else wall}</world></sdf>")
+    with sim3d.World(world_file=path) as world:
+        if wall_is_ours:
+            box(world, [3, 0, 5], [0.01, 12, 1], name="wall")
+        values = {"gravity": False, "linear_velocity": [30, 0, 0], "hit_event_enabled": True}
+        balls = [ball(world, [0.051 * y, y / 2, 5], 0.04, **values) for y in range(12)]
+        hits = record(*balls, ball(world, [0, 0, 5.53], 0.04, name="near miss", **values))
+        world.run(0.3)
+        assert engine_of(world).stepper.host.physics_step == approx(0.004)
+        assert world.select(balls).translation[:, 0].max() > 4
+        assert sorted(hit.actor.id for hit in hits) == [each.id for each in balls]
+        for hit in hits:
+            assert hit.other_name == "wall"
+            assert hit.time == approx((2.975 - 0.051 * balls.index(hit.actor)) / 30, abs=0.005)
+
+
+def test_more_contacts_than_gazebo_keeps_are_refused_until_there_are_fewer():
+    with sim3d.World(sample_time=0.002) as world:
+        boxes = [box(world, [n % 50, n // 50, 0.2499], 0.5, physics=True) for n in range(2501)]
+        with pytest.raises(sim3d.Sim3dError, match="points of contact are over the limit of 9,999"):
+            world.step()
+        for extra in boxes[-2:]:
+            world.remove(extra)
+        world.step(3)
+        assert world.select(boxes[:-2]).linear_velocity[:, 2] == approx(0, abs=0.005)

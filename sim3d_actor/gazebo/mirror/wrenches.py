@@ -10,11 +10,12 @@ from sim3d_actor.gazebo.backend.values import xyz
 from sim3d_actor.gazebo.mirror.body_states import BodyStates
 from sim3d_actor.scene.scene import Entity, Scene
 from sim3d_actor.spatial import rotations
-from sim3d_actor.spatial.vectors import dots
+from sim3d_actor.spatial.vectors import dots, lengths
 
 _TOLERATED_GAIN = 1e-3  # of a tumbling body's energy in a second, up to which it is left to DART
 _LEAST_SPIN = 0.3  # rad/s, about any axis; no body gains that much below it
-_REFINEMENTS = 3  # of the spin in the middle of an iteration
+_MOST_REFINEMENTS = 8  # of the spin at the end of an iteration
+_SETTLED = 1e-5  # of the spin; a refinement that changes less is the last
 
 
 class Wrenches:
@@ -106,10 +107,14 @@ def _tumbled(inertia: np.ndarray, spin: np.ndarray, seconds: float) -> np.ndarra
     inverse = np.linalg.inv(inertia)
     momentum = _times(inertia, spin)
     later = spin
-    for _ in range(_REFINEMENTS):
+    for _ in range(_MOST_REFINEMENTS):
         # The momentum stands still in the world, so the body sees it turn backwards.
         turned = rotations.rotate(rotations.from_rotation_vector((spin + later) * (-seconds / 2)), momentum)
+        guess = later
         later = _times(inverse, turned)
+        if (lengths(later - guess) <= _SETTLED * lengths(spin)).all():
+            break
+    # What has settled has the energy that it had. A spin too fast to settle must not gain any either.
     energy_ratio = dots(momentum, spin) / np.maximum(dots(turned, later), np.finfo(float).tiny)
     return np.asarray(turned * np.sqrt(energy_ratio)[:, None])
 
