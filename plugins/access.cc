@@ -85,6 +85,14 @@ std::optional<py::cpp_function> Respawner(Ecm &ecm, gz::sim::EventManager &event
   });
 }
 
+// Returns a function that tells how many contacts of customised collisions there were since its last call.
+py::cpp_function ContactCounter(gz::sim::EventManager &events) {
+  auto count = std::make_shared<size_t>(0);
+  auto connection = events.Connect<gz::sim::events::CollectContactSurfaceProperties>(
+      [count](const auto &...) { ++*count; });
+  return py::cpp_function([count, connection] { return std::exchange(*count, 0); });
+}
+
 // Has the server load those of its default systems whose class, such as `Physics`, is not among `named`.
 void AddDefaultSystems(gz::sim::ServerConfig &config, const std::set<std::string> &named) {
   for (const auto &system : gz::sim::loadPluginInfo()) {
@@ -118,6 +126,7 @@ PYBIND11_MODULE(_native, m) {
     return ecm.Component<components::WorldSdf>(world)->Data().ModelNameExists(name);
   });
   m.def("add_default_systems", AddDefaultSystems);
+  m.def("contact_counter", ContactCounter);
   m.def("take_signal", TakeSignal);
   m.def("write", Write);
   m.def("write_physics_command", WritePhysicsCommand);

@@ -21,6 +21,7 @@ LANES = 100
 BARRIER_SEGMENTS = 10_000
 ANIMATION_FRAMES = 2_000
 RECORDED_POSES = 5_000_000
+CONTACTS = 9_999  # points at once; gz-physics stops looking at the next
 WORLD_SCALE = 1e12  # and its inverse: all scales from a root down to an actor, multiplied
 MAGNITUDE = 1e9  # of any number; Gazebo's collision library aborts on far larger ones
 

@@ -11,14 +11,30 @@ from pathlib import Path
 from sim3d_actor.behaviours.runner import Runner
 from sim3d_actor.errors import Sim3dError
 from sim3d_actor.events.bounces import find_bounces
+from sim3d_actor.events.passages import Passages
 from sim3d_actor.gazebo.mirror.mirror import Mirror
 from sim3d_actor.gazebo.mirror.tunnelling import Tunnelling
 from sim3d_actor.gazebo.server.host import Host
 from sim3d_actor.scene.checkpoint import Start
+from sim3d_actor.scene.scene import Entity
 
 USUAL_ITERATION = 0.002  # s, in the built-in world
 _SHORTEST_ITERATION = 2e-5  # s
-_DIVISORS = (1, 2, 4, 5, 8, 10, 16, 20, 25, 40, 50, 80, 100)  # of the usual one; each leaves whole microseconds
+_DIVISORS = (
+    1,
+    2,
+    4,
+    5,
+    8,
+    10,
+    16,
+    20,
+    25,
+    40,
+    50,
+    80,
+    100,
+)  # of the usual one; each leaves whole microseconds
 
 
 class Stepper:
@@ -44,7 +60,9 @@ class Stepper:
         runner.set_steps(math.ceil(host.time / runner.sample_time - 1e-6))
 
         self._is_adaptive = physics_step is None
-        self._tunnelling = Tunnelling(self.scene, runner.sample_time) if self._is_adaptive else None
+        self._tunnelling = Tunnelling(self.scene, runner.sample_time)
+        self._passages = Passages(runner.motion)
+        self._unreliable_hits: list[tuple[Entity, Entity]] = []
         self._usual_iterations = math.ceil(
             runner.sample_time / (physics_step or USUAL_ITERATION) * (1 - 1e-6)
         )
@@ -63,6 +81,10 @@ class Stepper:
         if not is_in_iteration:
             self._choose_iterations()
         self.mirror.begin_step(self.iterations)
+        if not self._is_adaptive and self.mirror.has_physics_to_do:
+            self._unreliable_hits = self._tunnelling.unreliable_hits(
+                self.runner.sample_time / self.iterations
+            )
 
     def end_step(self) -> None:
         """What physics has done is read back, the events are worked out, and sensors are shown the result."""
@@ -75,6 +97,9 @@ class Stepper:
         bounces = (
             {} if velocities is None else find_bounces(runner.motion, contacts, self.scene.time, velocities)
         )
+        if not self._is_adaptive:
+            contacts += self._passages.find(self._unreliable_hits, contacts, bounces)
+            self._unreliable_hits = []
         runner.end_step(contacts, bounces)
         contacts.clear()
         self.show()
@@ -149,11 +174,12 @@ class Stepper:
         (self._start or Start(self.scene)).restore()
         self.mirror.after_reset()
         self.is_resetting = False
+        self._passages = Passages(self.runner.motion)
         self.runner.rewind()
         self._choose_iterations()
 
     def _choose_iterations(self) -> None:
-        if self._tunnelling is None:
+        if not self._is_adaptive:
             return
         sample_time = self.runner.sample_time
         wanted = 1
@@ -161,7 +187,9 @@ class Stepper:
             usual = sample_time / self._usual_iterations
             needed = usual / self._tunnelling.longest_iteration(usual)
             possible = [each for each in _DIVISORS if each == 1 or usual / each > 0.99 * _SHORTEST_ITERATION]
-            wanted = self._usual_iterations * next((each for each in possible if each >= needed), possible[-1])
+            wanted = self._usual_iterations * next(
+                (each for each in possible if each >= needed), possible[-1]
+            )
         if wanted > self._usual_iterations:
             # Gazebo counts nanoseconds, so its clock may be off by more than so short an iteration forgives.
             lead = self.host.time - self.scene.time

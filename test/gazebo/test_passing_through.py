@@ -56,7 +56,9 @@ def test_a_fast_thin_bat_strikes_a_ball_which_a_wall_stops_within_the_step(world
 
 
 def test_two_small_balls_meet_head_on(world):
-    pair = [ball(world, [x * 2.03, 0, 5], 0.02, gravity=False, linear_velocity=[-50 * x, 0, 0]) for x in (-1, 1)]
+    pair = [
+        ball(world, [x * 2.03, 0, 5], 0.02, gravity=False, linear_velocity=[-50 * x, 0, 0]) for x in (-1, 1)
+    ]
     world.run(0.1)
     assert world.select(pair).linear_velocity == approx(np.zeros((2, 3)), abs=0.1)
 
@@ -88,7 +90,9 @@ def test_the_ground_and_actors_hold_bodies_far_from_the_origin(world, place):
     place = np.array(place)
     box(world, place + np.array([0, 5, 0.5]), [20, 2, 1])
     on_ground, on_table = (
-        world.select([add(world, kind, 0.5, place + np.array([x, y, z]), physics=True) for x, kind in enumerate(kinds)])
+        world.select(
+            [add(world, kind, 0.5, place + np.array([x, y, z]), physics=True) for x, kind in enumerate(kinds)]
+        )
         for y, z in [(0, 0.5), (5, 1.5)]
     )
     world.run(1)
@@ -109,7 +113,9 @@ def test_in_a_users_world_each_ball_that_reaches_a_wall_hits_it_once(tmp_path, w
     <collision name='c'><geometry><box><size>0.01 12 1</size></box></geometry></collision></link></model>"""
     physics = "<physics type='dart'><max_step_size>0.004</max_step_size></physics>"
     path = tmp_path / "world.sdf"
-    path.write_text(f"<sdf version='1.11'><world name='w'>{physics}{'' if wall_is_ours else wall}</world></sdf>")
+    path.write_text(
+        f"<sdf version='1.11'><world name='w'>{physics}{'' if wall_is_ours else wall}</world></sdf>"
+    )
     with sim3d.World(world_file=path) as world:
         if wall_is_ours:
             box(world, [3, 0, 5], [0.01, 12, 1], name="wall")

@@ -146,7 +146,9 @@ class Colliders:
             self._colliders[entity] = _Collider(model, pose)
             # Or it would block the robot that it rides on, and the load that it holds.
             model.family = family_of(self._scene, self._foreign, roles.root[entity.row])
-        in_place = Poses(np.zeros((len(rows), 3)), np.tile(IDENTITY, (len(rows), 1)), self._scales(rows, poses))
+        in_place = Poses(
+            np.zeros((len(rows), 3)), np.tile(IDENTITY, (len(rows), 1)), self._scales(rows, poses)
+        )
         self._models.add_collisions(models, rows, in_place)
 
     def _scales(self, rows: np.ndarray, poses: Poses) -> np.ndarray:

@@ -130,7 +130,9 @@ class Grips:
                 members.setdefault(top, [top]).append(load)
         for top, assembly in members.items():
             if top in models and top not in self._holds:
-                collides = not (self._newly_held.isdisjoint(assembly) or self._motion.velocity_written[top.row])
+                collides = not (
+                    self._newly_held.isdisjoint(assembly) or self._motion.velocity_written[top.row]
+                )
                 join(scene, scene.rows_of(assembly), states, [places[each] for each in assembly], collides)
         # A load cannot tumble by itself, and with the same inertia about every axis, none is expected to.
         scene.table.assembly_inertia[scene.rows_of(models.keys() & self._holds.keys())] = np.eye(3)
@@ -156,7 +158,7 @@ class Grips:
         carrier = hold.carrier
         assert carrier is not None
         link = models[carrier].link if carrier in models else self._foreign.gazebo_id(carrier)
-        # Under that link, the joint goes when a robot is removed, which would else take the load's link along.
+        # Under that link, the joint goes with a removed robot, which would else take the load's link along.
         joint = b"%d %d fixed" % (link, models[load].link)
         [self._joints[load]] = self._components.create([link], DetachableJoint=joint)
         if hold.holder is not carrier:

@@ -1,7 +1,9 @@
 """Everything that Gazebo holds for a scene, and when in an iteration each part is written or read."""
 
+from collections.abc import Callable
 from pathlib import Path
 
+from sim3d_actor import limits
 from sim3d_actor.gazebo.backend.bindings import native
 from sim3d_actor.gazebo.mirror.bodies import Bodies
 from sim3d_actor.gazebo.mirror.colliders import Colliders
@@ -82,6 +84,7 @@ class Mirror:
         if duration:
             self._physics_models.after_physics()
             self.contacts.collect(start, duration)
+            self._has_lost_contacts |= self._count_contacts() > limits.CONTACTS
         created, removed = native.model_changes(self._components.ecm)
         if created or removed:
             ours = self._components.our_models
@@ -107,6 +110,12 @@ class Mirror:
             names = ", ".join(repr(entity.name) for entity in self.bodies.blown_up)
             self.bodies.blown_up.clear()
             failures.append(f"physics blew up for {names}; it is now off, at the last sound pose")
+        if self._has_lost_contacts:
+            self._has_lost_contacts = False
+            failures.append(
+                f"points of contact are over the limit of {limits.CONTACTS:,}, past which Gazebo lets bodies "
+                "fall through; remove some bodies, or turn their physics off"
+            )
         return failures
 
     def after_reset(self) -> None:
@@ -120,11 +129,14 @@ class Mirror:
     def close(self) -> None:
         """Let go of Gazebo, which must happen before the server goes."""
         self.contacts.close()
+        self._count_contacts: Callable[[], int] = int  # which lets go of the counter, and gives 0
 
     def _start_physics(self) -> None:
         scene = self._scene
         components = self._components
         self.contacts = Contacts(components.ecm, self._host.events)
+        self._count_contacts = native.contact_counter(self._host.events)
+        self._has_lost_contacts = False
         self._physics_models = PhysicsModels(scene, components, self.contacts, self.assets)
         self.foreign = ForeignModels(scene, components, self.contacts, self._retired)
         self.grips = Grips(self._motion, components, self.contacts, self.foreign)

@@ -1,4 +1,4 @@
-"""Loads of scripted actors. Nothing stops such a holder, so its load is given its state in every iteration."""
+"""Loads of scripted actors. Nothing stops such a holder, so its load is told its state in each iteration."""
 
 import numpy as np
 
@@ -32,7 +32,9 @@ class Towing:
             scene = self._motion.scene
             rows = scene.rows_of(loads)
             holders = scene.rows_of(self._holders.values())
-            grips = np.where((rows == holders)[:, None], (0, 0, 0, *rotations.IDENTITY), scene.table.grip[rows])
+            grips = np.where(
+                (rows == holders)[:, None], (0, 0, 0, *rotations.IDENTITY), scene.table.grip[rows]
+            )
             arms = rotations.rotate(grips[:, 3:], scene.table.center_of_mass[rows] * scene.world_scale[rows])
             self._centres = Poses(grips[:, :3] + arms, grips[:, 3:], np.ones_like(arms))
             self._sweep = self._motion.collider_sweep(holders)
