@@ -96,7 +96,7 @@ class Properties:
     rotation_locked = Lock(False, "Only the surface turns at `angular_velocity`, as on a carousel.")
     friction = _fraction(0.7, "Two actors use their average.", SURFACE)
     restitution = _fraction(0.0, "Bounciness. A contact uses the average of both sides.", SURFACE)
-    linear_damping = Number[float](0.0, "Slows a free body: its velocity falls by a factor of e in 1 / this many seconds.", (0, limits.MAGNITUDE), unit="1/s")
+    linear_damping = Number[float](0.0, "Slows a free body: by itself, its velocity falls as exp(-`linear_damping` × time).", (0, limits.MAGNITUDE), unit="1/s")
     angular_damping = Number[float](0.0, "The same for its turning.", (0, limits.MAGNITUDE), unit="1/s")
     force = Vector(ZERO, "On the centre of mass, in world axes, until changed. Needs physics.", LINEAR, unit="N")
     torque = Vector(ZERO, "In world axes, until changed. Needs physics.", TORQUE, unit="N·m")

@@ -96,7 +96,7 @@ def test_a_load_falls_when_its_robot_is_removed(open_world):
     ask(world, "remove", Entity(name="scales", type="MODEL"))
     world.run(0.98)
     assert load.attached_to is None
-    assert load.linear_velocity == approx([0, 0, -G], abs=0.05)
+    assert load.linear_velocity == approx([0, 0, -G], abs=0.21)  # gz-sim 8 frees it a step later
 
 
 @pytest.mark.parametrize("is_spawned", [False, True])
@@ -219,3 +219,13 @@ def test_impossible_holders_are_refused(world):
         world.step()
     assert lost.attached_to is None
     world.step()
+
+
+@pytest.mark.parametrize("change", [{"attached_to": None}, {"physics": False}, {"mass": 9}])
+def test_a_robot_in_flight_keeps_its_velocity_when_its_load_changes(open_world, change):
+    world = open_world(DRONE)
+    load = box(world, [0, 0, 3], physics=True, attached_to="drone")
+    world.run(0.5)
+    load.set(**change)
+    world.step()
+    assert world["drone"].linear_velocity == approx([0, 0, -0.52 * G], abs=1e-6)

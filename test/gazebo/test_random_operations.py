@@ -26,6 +26,7 @@ from sim3d_actor.gazebo.backend.messages import Geometry
 from sim3d_actor.gazebo.backend.values import pose_values
 from sim3d_actor.scene.behaviour import Behaviour
 from sim3d_actor.scene.checkpoint import transaction
+from sim3d_actor.scene.kinds import Kind
 from sim3d_actor.spatial.coordinates import NAMES
 
 pytestmark = pytest.mark.filterwarnings("ignore::sim3d_actor.Sim3dWarning")
@@ -49,6 +50,7 @@ VALUES = {
     "color": vectors(0, 1),
     "mass": st.sampled_from([0.1, 20]),
     "center_of_mass": vectors(0, 0.2),
+    **dict.fromkeys(["linear_damping", "angular_damping"], st.sampled_from([0, 2, 1e4])),
     **dict.fromkeys(["linear_velocity", "angular_velocity", "force", "torque"], vectors(0, 1, -3)),
     **dict.fromkeys(["friction", "restitution", "transparency"], st.sampled_from([0, 0.5, 1])),
     **dict.fromkeys(FLAGS, st.booleans()),
@@ -133,6 +135,13 @@ class Operations(RuleBasedStateMachine):
             assert new == pytest.approx(old, abs=1e-6)
 
     @has_actors
+    @rule(index=INDEX, holder=st.none() | INDEX)
+    def attach_and_step(self, index, holder):
+        holder = None if holder is None else self.pick(holder)
+        self.attempt(lambda: self.pick(index).set(physics=True, attached_to=holder))
+        self.step(1)
+
+    @has_actors
     @rule(index=INDEX, changes=CHANGES, branch=st.booleans())
     def change(self, index, changes, branch):
         self.attempt(lambda: (self.pick(index).branch() if branch else self.pick(index)).set(**changes))
@@ -180,7 +189,11 @@ class Operations(RuleBasedStateMachine):
     def step(self, steps):
         self.start = self.state() if self.start is None else self.start
         due = self.world.time + steps * 0.02
-        self.world.step(steps)
+        for _ in range(steps):
+            try:
+                self.world.step()
+            except sim3d.Sim3dError as error:  # a new parent has closed a ring of grips, or a name has gone
+                assert "is let go" in str(error)
         assert self.world.time == pytest.approx(due) == self.engine.stepper.host.time
         self.check_models()
         self.check_solids()
@@ -252,7 +265,7 @@ class Operations(RuleBasedStateMachine):
             if actor in bodies:
                 arm = self.scene.table.center_of_mass[actor.entity.row] * scale
                 position = position + Rotation.from_quat(quaternion).apply(arm)
-            else:
+            elif actor.entity.kind is not Kind.GROUND:  # whose collider is wider than it
                 self.check_size(link.collisions(ecm)[0], actor)
             if actor in bodies or (any(parts) and not is_moving(actor)):
                 self.check_pose(model.entity(), position, quaternion)

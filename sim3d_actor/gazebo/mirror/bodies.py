@@ -166,6 +166,7 @@ class Bodies:
         entities, states = self._sound_in_scene(wanted)
         if entities:
             self._create(entities, states, roles)
+        self._grips.see_off(roles)
         self._rows = scene.rows_of(self._bodies)
         self._carried = np.flatnonzero(is_ours & roles.collides & ~table.is_free)
         self._carried_poses = self._poses_of_carried()

@@ -136,7 +136,22 @@ class Grips:
                 join(scene, scene.rows_of(assembly), states, [places[each] for each in assembly], collides)
         # A load cannot tumble by itself, and with the same inertia about every axis, none is expected to.
         scene.table.assembly_inertia[scene.rows_of(models.keys() & self._holds.keys())] = np.eye(3)
-        self._pass_through_old_models(models)
+        for load in self._leaving.keys() & models.keys():
+            models[load].family = models[load].family or family_of(scene, self._foreign, load.row)
+
+    def see_off(self, roles: Roles) -> None:
+        """Let each released model pass through its successor, be that a body or a collider.
+
+        One that is welded to a robot cannot be parked, and so stays for one more iteration.
+        """
+        for load, old in self._leaving.items():
+            if load.scene is self._scene:
+                hold = self._holds.get(load)
+                family = hold.family if hold else family_of(self._scene, self._foreign, roles.root[load.row])
+                for collision in old.collisions:
+                    self._contacts.describe_foreign(collision, load, old.probe, family=family)
+                self._lingering += old.collisions
+        self._leaving.clear()
 
     def after_physics(self) -> None:
         """Forget the models that have now left."""
@@ -163,16 +178,6 @@ class Grips:
         [self._joints[load]] = self._components.create([link], DetachableJoint=joint)
         if hold.holder is not carrier:
             self._seats[load] = self._seat(hold)
-
-    def _pass_through_old_models(self, models: dict[Entity, PhysicsModel]) -> None:
-        """A model that is welded to a robot cannot be parked, and stays for one iteration in the new one."""
-        for load in self._leaving.keys() & models.keys():
-            old = self._leaving.pop(load)
-            new = models[load]
-            new.family = new.family or family_of(self._scene, self._foreign, load.row)
-            for collision in old.collisions:
-                self._contacts.describe_foreign(collision, load, old.probe, family=new.family)
-            self._lingering += old.collisions
 
     def _is_link(self, entity: Entity) -> bool:
         return not entity.removed and bool(self._scene.table.is_foreign[entity.row])

@@ -36,6 +36,7 @@ class Mirror:
         self._retired: dict[str, Entity] = {}
         self.visible = VisibleModels(self._scene, self._components, self.assets)
         self.spawned = SpawnedModels(self._components, host.events)
+        self._has_lost_contacts = False
         self._start_physics()
 
     @property
@@ -136,11 +137,10 @@ class Mirror:
         components = self._components
         self.contacts = Contacts(components.ecm, self._host.events)
         self._count_contacts = native.contact_counter(self._host.events)
-        self._has_lost_contacts = False
         self._physics_models = PhysicsModels(scene, components, self.contacts, self.assets)
         self.foreign = ForeignModels(scene, components, self.contacts, self._retired)
-        self.grips = Grips(self._motion, components, self.contacts, self.foreign)
-        self.bodies = Bodies(scene, components, self._physics_models, self.grips)
+        self.grips: Grips = Grips(self._motion, components, self.contacts, self.foreign)
+        self.bodies: Bodies = Bodies(scene, components, self._physics_models, self.grips)
         self._colliders = Colliders(self._motion, components, self._physics_models, self.foreign)
         _, removed = native.model_changes(components.ecm)
         self.foreign.scan(removed)
