@@ -49,7 +49,7 @@ def weighed(world):
     return (5 - world["scales::hand"].world_translation[2]) * STIFFNESS / G - 1
 
 
-def test_a_wrist_feels_the_weight_through_changes_of_mass_until_it_lets_go(open_world):
+def test_a_wrist_feels_the_weight_through_changes_of_mass_until_it_lets_go(open_world, capfd):
     world = open_world(SCALES)
     hand = world["scales::hand"]
     assert weighed(world) == approx(0, abs=0.01)
@@ -63,6 +63,7 @@ def test_a_wrist_feels_the_weight_through_changes_of_mass_until_it_lets_go(open_
     load.set(attached_to=None, linear_velocity=[3, 0, 0])
     assert weighed(world) == approx(0, abs=0.01)
     assert load.linear_velocity == approx([3, 0, -1.5 * G], abs=1e-6)
+    assert "[Err]" not in capfd.readouterr().err
 
 
 def test_loads_hold_loads_and_may_be_removed(open_world):

@@ -48,6 +48,7 @@ class Components:
         our_models: The models that we have created and that are still there.
         recent_models: The latest that we have created, removed or not.
         last_entity: The highest id that has been ours.
+        spared: Entities that `remove` leaves alone for now.
     """
 
     def __init__(self, ecm: Any, world: int) -> None:
@@ -56,6 +57,7 @@ class Components:
         self.our_models: set[int] = set()
         self.recent_models: deque[int] = deque(maxlen=100_000)
         self.last_entity = 0
+        self.spared: set[int] = set()
 
     def read(self, name: str, entities: Iterable[int]) -> dict[int, bytes]:
         """Return a component of those entities that have it. Each call scans the whole world."""
@@ -92,7 +94,7 @@ class Components:
 
     def remove(self, entities: Sequence[int]) -> None:
         """Remove entities and all below them, at the end of this iteration."""
-        native.remove(self.ecm, entities)
+        native.remove(self.ecm, [entity for entity in entities if entity not in self.spared])
 
     def reserve_ids(self) -> None:
         """Count every id that Gazebo has handed out so far as one of ours."""
@@ -103,6 +105,7 @@ class Components:
     def after_reset(self) -> None:
         """Keep Gazebo from handing out our old ids again, which its renderer may still know."""
         self.our_models.clear()
+        self.spared.clear()
         self.reserve_ids()
         native.skip_ids(self.ecm, self.last_entity)
 

@@ -22,6 +22,8 @@ class Release:
     completes_plugins: bool = True
     # In radians. sdformat 14 and 15 refuse a camera with a narrower view.
     narrowest_view: float = 0.0
+    # Within one iteration, gz-sim 8 removes models before it undoes joints, and so loses their links.
+    undoes_joints_first: bool = True
 
 
 RELEASES = {
@@ -30,9 +32,12 @@ RELEASES = {
         (8, 10),
         ("gz.math7", "sdformat14", "gz.sim8"),
         completes_plugins=False,
+        undoes_joints_first=False,
         narrowest_view=0.1,
     ),
-    9: Release("Ionic", (9, 2), ("gz.math8", "sdformat15", "gz.sim9"), narrowest_view=0.1),
+    9: Release(
+        "Ionic", (9, 2), ("gz.math8", "sdformat15", "gz.sim9"), narrowest_view=0.1, undoes_joints_first=False
+    ),
     10: Release("Jetty", (10, 0), ("gz.math", "sdformat", "gz.sim")),
 }
 

@@ -203,11 +203,11 @@ class Bodies:
     def _drop(self, entities: list[Entity]) -> None:
         for entity in entities:
             self._wrenches.forget(entity)
+            self._grips.release(entity, self._bodies[entity])
         models = [self._bodies.pop(entity) for entity in entities]
         self._models.remove(models)
         self._suspects = [entity for entity in self._suspects if entity in self._bodies]
         for entity, model in zip(entities, models, strict=True):
-            self._grips.release(entity, model)
             for part in {entity, *model.collisions.values()}:
                 del self._body_of_part[part]
 

@@ -4,9 +4,11 @@ Gazebo makes a joint between links where they are, and undoes one only after one
 is ever changed: whenever a grip or one of its sides changes, all our bodies that hang together are made anew.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
-from sim3d_actor.gazebo.backend.bindings import native
+from sim3d_actor.gazebo.backend.bindings import RELEASE, native
 from sim3d_actor.gazebo.backend.components import Components
 from sim3d_actor.gazebo.backend.values import pose_values
 from sim3d_actor.gazebo.mirror.assemblies import join
@@ -14,7 +16,7 @@ from sim3d_actor.gazebo.mirror.body_states import BodyStates
 from sim3d_actor.gazebo.mirror.contacts import Contacts
 from sim3d_actor.gazebo.mirror.foreign_models import ForeignModels
 from sim3d_actor.gazebo.mirror.holds import Hold, Holds, family_of
-from sim3d_actor.gazebo.mirror.physics_models import PhysicsModel
+from sim3d_actor.gazebo.mirror.physics_models import PhysicsModel, PhysicsModels
 from sim3d_actor.gazebo.mirror.towing import Towing
 from sim3d_actor.scene import placement
 from sim3d_actor.scene.motion import Motion
@@ -51,8 +53,21 @@ class Grips:
         self._newly_held: set[Entity] = set()
         self._leaving: dict[Entity, PhysicsModel] = {}
         self._lingering: list[int] = []  # their collisions
+        self._joined: set[int] = set()  # our models that a joint was made for
+        self._spared: list[PhysicsModel] = []  # removed, but for their joints
+        self._unjoined: list[PhysicsModel] = []  # those, an iteration later
         self.towing = Towing(motion)
         self.failures = self._finder.failures
+
+    def begin_iteration(self, models: PhysicsModels, is_resetting: bool) -> None:
+        """Remove the models that have waited for their joints to go. Before a reset, all joints go."""
+        if self._unjoined:
+            self._components.spared.difference_update(each.model for each in self._unjoined)
+            models.remove(self._unjoined)
+            self._unjoined = []
+        if is_resetting and self._joints:
+            self._components.remove(list(self._joints.values()))
+            self._joints.clear()
 
     def review(self, roles: Roles, has_changed: bool) -> set[Entity]:
         """Return the bodies whose grip has changed since the last step."""
@@ -90,7 +105,11 @@ class Grips:
         return found
 
     def release(self, load: Entity, model: PhysicsModel) -> None:
-        """Undo the joint of a body whose model is being removed."""
+        """Undo the joint of a body whose model is about to be removed."""
+        if model.model in self._joined and not RELEASE.undoes_joints_first:
+            self._components.spared.add(model.model)
+            self._spared.append(replace(model, collisions={}))
+        self._joined.discard(model.model)
         self._seats.pop(load, None)
         if load in self._joints:
             self._components.remove([self._joints.pop(load)])
@@ -156,6 +175,8 @@ class Grips:
     def after_physics(self) -> None:
         """Forget the models that have now left."""
         self._leaving.clear()
+        self._unjoined += self._spared
+        self._spared.clear()
         while self._lingering:
             self._contacts.forget(self._lingering.pop())
 
@@ -176,6 +197,7 @@ class Grips:
         # Under that link, the joint goes with a removed robot, which would else take the load's link along.
         joint = b"%d %d fixed" % (link, models[load].link)
         [self._joints[load]] = self._components.create([link], DetachableJoint=joint)
+        self._joined.update(models[body].model for body in (load, carrier) if body in models)
         if hold.holder is not carrier:
             self._seats[load] = self._seat(hold)
 

@@ -48,6 +48,7 @@ class Mirror:
 
     def begin_iteration(self, iteration: int, is_resetting: bool) -> None:
         """Keep track of the models that others spawn, and carry them over our reset."""
+        self.grips.begin_iteration(self._physics_models, is_resetting)
         if self.spawned.are_withdrawn and not is_resetting:
             self.spawned.bring_back()
         created, _ = native.model_changes(self._components.ecm)
