@@ -15,7 +15,7 @@ from sim3d_actor.actors.appearance_properties import Color, Settings, TexturePro
 from sim3d_actor.actors.event_properties import Callback, EventKind, happened, of_event
 from sim3d_actor.actors.geometry_properties import MeshArray, ShapeProperty
 from sim3d_actor.actors.identity_properties import CoordinateSystem, Name, Parent, UserData
-from sim3d_actor.actors.physics_properties import Lock, Physics, PreciseContacts
+from sim3d_actor.actors.physics_properties import AttachedTo, Lock, Physics, PreciseContacts
 from sim3d_actor.actors.pose_properties import (
     Mobility,
     Rotation,
@@ -90,11 +90,14 @@ class Properties:
     precise_contacts = PreciseContacts(False, "Collide on the true mesh, not its convex hull. Turns physics and gravity off. Fixed after the first step.", change=BODY)
     gravity = Flag(True, "Whether it falls, if it has physics.", change=BODY)
     physics = Physics(False, "Makes it a free body, which moves apart from its parent and carries its children.", change=BODY)
+    attached_to = AttachedTo(None, "What a free body is welded to, where it now is: a robot's link, or an actor. None lets go.", change=BODY)
     collisions = Flag(True, "Whether bodies collide with it.", change=BODY)
     location_locked = Lock(False, "Only the surface moves at `linear_velocity`, as on a belt.")
     rotation_locked = Lock(False, "Only the surface turns at `angular_velocity`, as on a carousel.")
     friction = _fraction(0.7, "Two actors use their average.", SURFACE)
     restitution = _fraction(0.0, "Bounciness. A contact uses the average of both sides.", SURFACE)
+    linear_damping = Number[float](0.0, "Slows a free body: by itself, its velocity falls as exp(-`linear_damping` × time).", (0, limits.MAGNITUDE), unit="1/s")
+    angular_damping = Number[float](0.0, "The same for its turning.", (0, limits.MAGNITUDE), unit="1/s")
     force = Vector(ZERO, "On the centre of mass, in world axes, until changed. Needs physics.", LINEAR, unit="N")
     torque = Vector(ZERO, "In world axes, until changed. Needs physics.", TORQUE, unit="N·m")
 

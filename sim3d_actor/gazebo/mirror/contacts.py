@@ -73,6 +73,10 @@ class Contacts:
         else:  # a link's velocity goes stale when it stops dead, but that of its collision is always true
             self._hook.describe(collision, model.id, collision, family=family)
 
+    def describe_leaving(self, collision: int, probe: int, family: int) -> None:
+        """Describe a forgotten collision that lingers. It is nobody's, and passes through `family`."""
+        self._hook.describe(collision, 0, probe, family=family)
+
     def forget(self, collision: int) -> None:
         """Drop a collision that is being removed."""
         self._hook.forget(collision)

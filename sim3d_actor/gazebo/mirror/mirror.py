@@ -1,13 +1,16 @@
 """Everything that Gazebo holds for a scene, and when in an iteration each part is written or read."""
 
+from collections.abc import Callable
 from pathlib import Path
 
+from sim3d_actor import limits
 from sim3d_actor.gazebo.backend.bindings import native
 from sim3d_actor.gazebo.mirror.bodies import Bodies
 from sim3d_actor.gazebo.mirror.colliders import Colliders
 from sim3d_actor.gazebo.mirror.collision_files import CollisionFiles
 from sim3d_actor.gazebo.mirror.contacts import Contacts
 from sim3d_actor.gazebo.mirror.foreign_models import ForeignModels
+from sim3d_actor.gazebo.mirror.grips import Grips
 from sim3d_actor.gazebo.mirror.physics_models import PhysicsModels
 from sim3d_actor.gazebo.mirror.spawned_models import SpawnedModels
 from sim3d_actor.gazebo.mirror.visible_models import VisibleModels
@@ -35,6 +38,7 @@ class Mirror:
         self._retired: dict[str, Entity] = {}
         self.visible = VisibleModels(self._scene, self._components, self.assets)
         self.spawned = SpawnedModels(self._components, host.events)
+        self._has_lost_contacts = False
         self._start_physics()
 
     @property
@@ -46,6 +50,7 @@ class Mirror:
 
     def begin_iteration(self, iteration: int, is_resetting: bool) -> None:
         """Keep track of the models that others spawn, and carry them over our reset."""
+        self.grips.begin_iteration(self._physics_models, is_resetting)
         if self.spawned.are_withdrawn and not is_resetting:
             self.spawned.bring_back()
         created, _ = native.model_changes(self._components.ecm)
@@ -67,14 +72,14 @@ class Mirror:
             self._physics_models.teleport(*self.foreign.teleports(self._motion))
         # A collider that turns into part of a body must be gone before the body is made.
         self._colliders.release(changed)
-        self.bodies.begin_step(self._motion, self._roles, changed)
+        self.bodies.begin_step(self._motion, self._roles, changed, iterations)
         self._colliders.begin_step(self._roles, bool(changed), iterations)
         while self._resurfaced:
             self._physics_models.describe(self._resurfaced.pop())
 
-    def before_physics(self, iteration_in_step: int) -> None:
-        """Write what lasts for one iteration."""
-        self.bodies.before_physics()
+    def before_physics(self, iteration_in_step: int, seconds: float) -> None:
+        """Write what lasts for one iteration of this length."""
+        self.bodies.before_physics(iteration_in_step, seconds)
         self._colliders.before_physics(iteration_in_step)
 
     def after_physics(self, start: float, duration: float) -> None:
@@ -83,6 +88,7 @@ class Mirror:
         if duration:
             self._physics_models.after_physics()
             self.contacts.collect(start, duration)
+            self._has_lost_contacts |= self._count_contacts() > limits.CONTACTS
         created, removed = native.model_changes(self._components.ecm)
         if created or removed:
             ours = self._components.our_models
@@ -95,10 +101,26 @@ class Mirror:
 
     def read_back(self) -> None:
         """Copy what physics has done in the step into the scene."""
-        self.bodies.read_back()
-        placed = self.foreign.read_back(self._motion.sample_time)
+        placed = self.bodies.read_back(self._motion.sample_time)
+        placed += self.foreign.read_back(self._motion.sample_time)
         if placed:
             self._motion.take_for_jumps(placed)
+
+    def take_failures(self) -> list[str]:
+        """Return what has gone wrong in physics since the last call."""
+        failures = self.grips.failures.copy()
+        self.grips.failures.clear()
+        if self.bodies.blown_up:
+            names = ", ".join(repr(entity.name) for entity in self.bodies.blown_up)
+            self.bodies.blown_up.clear()
+            failures.append(f"physics blew up for {names}; it is now off, at the last sound pose")
+        if self._has_lost_contacts:
+            self._has_lost_contacts = False
+            failures.append(
+                f"points of contact are over the limit of {limits.CONTACTS:,}, past which Gazebo lets bodies "
+                "fall through; remove some bodies, or turn their physics off"
+            )
+        return failures
 
     def after_reset(self) -> None:
         """Start anew. Gazebo has dropped all our entities, and the scene is back at its start."""
@@ -111,14 +133,17 @@ class Mirror:
     def close(self) -> None:
         """Let go of Gazebo, which must happen before the server goes."""
         self.contacts.close()
+        self._count_contacts: Callable[[], int] = int  # which lets go of the counter, and gives 0
 
     def _start_physics(self) -> None:
         scene = self._scene
         components = self._components
         self.contacts = Contacts(components.ecm, self._host.events)
+        self._count_contacts = native.contact_counter(self._host.events)
         self._physics_models = PhysicsModels(scene, components, self.contacts, self.collision_files)
         self.foreign = ForeignModels(scene, components, self.contacts, self._retired)
-        self.bodies = Bodies(scene, components, self._physics_models)
+        self.grips: Grips = Grips(self._motion, components, self.contacts, self.foreign)
+        self.bodies: Bodies = Bodies(scene, components, self._physics_models, self.grips)
         self._colliders = Colliders(self._motion, components, self._physics_models, self.foreign)
         _, removed = native.model_changes(components.ecm)
         self.foreign.scan(removed)
