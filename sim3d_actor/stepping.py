@@ -184,7 +184,7 @@ class Stepper:
             )
         if wanted > self._usual_iterations:
             # Gazebo counts nanoseconds, so its clock may be off by more than so short an iteration forgives.
-            lead = self.host.time - self.scene.time
+            lead = self.host.time - self.runner.drift - self.scene.time
             lead *= _SHORTEST_ITERATION / 10 < abs(lead) < sample_time / self._usual_iterations / 2
             self.host.set_physics_step((sample_time - lead) / wanted)
         elif wanted != self.iterations:

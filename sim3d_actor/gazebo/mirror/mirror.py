@@ -68,12 +68,13 @@ class Mirror:
         if changed:
             self._changed.clear()
             self._roles = find_roles(self._scene)
-        if len(self.foreign) and self._motion.pose_written.any():
-            self._physics_models.teleport(*self.foreign.teleports(self._motion))
         # A collider that turns into part of a body must be gone before the body is made.
         self._colliders.release(changed)
         self.bodies.begin_step(self._motion, self._roles, changed, iterations)
         self._colliders.begin_step(self._roles, bool(changed), iterations)
+        # This comes after the bodies, since a load is welded to a robot where that was before.
+        if len(self.foreign) and self._motion.pose_written.any():
+            self._physics_models.teleport(*self.foreign.teleports(self._motion))
         while self._resurfaced:
             self._physics_models.describe(self._resurfaced.pop())
 
