@@ -23,7 +23,7 @@ from sim3d_actor.gazebo.server.window import Window
 from sim3d_actor.scene import tree
 from sim3d_actor.scene.behaviour import Behaviour
 from sim3d_actor.scene.kinds import Kind
-from sim3d_actor.scene.turns import in_turn
+from sim3d_actor.scene.turns import give_way, in_turn
 from sim3d_actor.spatial.coordinates import system_index
 from sim3d_actor.stepping import Stepper
 from sim3d_actor.validation.numbers import positive_number
@@ -156,6 +156,7 @@ class Engine:
         self._clicks = Clicks(host, self.click, self.stepper.mirror.visible.welcome_window)
         self.runner.host(self._clicks)
         self._cleanup.callback(self._clicks.detach)
+        self.runner.host(_GivingWay(lambda: self._is_stepping))
 
     @in_turn
     def _run_one_step(self, server: EmbeddedServer) -> None:
@@ -193,6 +194,17 @@ class Engine:
         ground = creation.create(Kind.GROUND, "ground")
         write_one(ground, _GROUND)
         adding.add(self.scene, ground)
+
+
+class _GivingWay(Behaviour):
+    """Lets other threads in while a step waits for a user to end a pause."""
+
+    def __init__(self, is_stepping: Callable[[], bool]) -> None:
+        self._is_stepping = is_stepping
+
+    def in_pause(self, events: Sequence[object]) -> None:
+        if self._is_stepping():
+            give_way()
 
 
 class _Resuming(Behaviour):

@@ -21,7 +21,7 @@ class _Turn(threading.local):
 
 
 _turn = _Turn()
-_lock = threading.Lock()
+_lock = threading.RLock()  # so that a thread which Ctrl-C has left holding it can still close its world
 _queue = threading.Lock()  # whoever waits holds it, so that a loop of steps cannot take every turn
 _PUBLIC_OPERATORS = ("__init__", "__getitem__", "__contains__", "__setattr__")
 
@@ -43,6 +43,14 @@ def in_turn(function: Callable[P, R]) -> Callable[P, R]:
             _lock.release()
 
     return call
+
+
+def give_way() -> None:
+    """Let a thread that is waiting have its turn now, in the middle of a call that may last indefinitely."""
+    if _turn.is_ours and _queue.locked():
+        _lock.release()
+        with _queue:
+            _lock.acquire()
 
 
 def takes_turns(*exceptions: str) -> Callable[[C], C]:

@@ -4,7 +4,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from helpers import ball, box, poses_in_gazebo, record
+from helpers import ball, box, engine_of, poses_in_gazebo, record, wait_for
 
 import sim3d_actor as sim3d
 
@@ -53,3 +53,21 @@ def test_a_long_run_lets_a_second_thread_in_between_its_steps(world, other_threa
     world.on_step = on_step
     with pytest.raises(InterruptedError):
         world.step(100_000)
+
+
+def test_a_step_that_waits_in_a_pause_lets_a_second_thread_in(world, other_thread):
+    actor = ball(world, [0, 0, 5])
+    host = engine_of(world).stepper.host
+    world.step()
+
+    def change_in_a_pause():
+        host.control.set_paused(True)
+        wait_for(lambda: host.paused)
+        actor.mass = 2
+        host.control.set_paused(False)
+
+    done = other_thread(change_in_a_pause)
+    while not done.done():
+        world.step()
+    done.result()
+    assert actor.mass == 2
