@@ -81,13 +81,13 @@ def test_a_trailer_has_its_cars_velocity_and_stands_still_for_it(street):
 def test_written_poses_give_a_velocity_until_they_stop(street):
     street.step()
     position = 40
-    for speed in 4, 10, 20:  # a more sudden start would be a teleport
+    for speed, reported in (4, 0), (10, 10), (20, 20):  # one pose alone is a placement
         position += 0.02 * speed
         street.set_transforms("parked", [position, 0, 0])
         street.step()
-        assert velocities(street, "parked") == approx([speed, 0, 0, 0, 0, 0])
-        assert targets(street, "parked")["bike"].velocity == approx([-speed, 0, 0])
-    street.step()
+        assert velocities(street, "parked") == approx([reported, 0, 0, 0, 0, 0])
+        assert targets(street, "parked")["bike"].velocity == approx([-reported, 0, 0])
+    street.step(2)  # in the first, the next pose may only be late
     assert velocities(street, "parked") == [0] * 6
 
 
