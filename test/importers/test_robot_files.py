@@ -7,7 +7,7 @@ from importers import model_files as files
 from importers.model_files import BOUNDS, placed, png, tree_bounds, write
 
 from sim3d_actor.errors import Sim3dError
-from sim3d_actor.importers import sdf
+from sim3d_actor.importers import sdf as sdf_importer
 from sim3d_actor.importers.model_file import read_as_gazebo_does, read_model
 
 ARM = """<robot name="arm">
@@ -169,6 +169,7 @@ def test_libsdformat_is_imported_under_the_name_that_is_installed(tmp_path, monk
     write(tmp_path / "bindings/sdformat14.py", "raise ImportError(name='what_sdformat14_needs')")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "bindings"))
     monkeypatch.setattr(sys, "path", [str(tmp_path / "bindings")])
-    monkeypatch.setattr(sdf, "_sdformat_module", vars(sdf)["_sdformat_module"].__wrapped__)  # uncached
+    uncached = vars(sdf_importer)["_sdformat_module"].__wrapped__
+    monkeypatch.setattr(sdf_importer, "_sdformat_module", uncached)
     with pytest.raises(Sim3dError, match="needs the Python package what_sdformat14_needs"):
         read_model(write(tmp_path / "block.sdf"))
