@@ -47,7 +47,9 @@ def sharing(path: Path) -> Iterator[Row]:
         yield figure(
             "Meshes that they hold", len({id(actor.shape.mesh) for actor in world.actors[1:]}), "", 1
         )
-        yield figure("Mesh files that Gazebo gets", len(list(engine_of(world).asset_folder.iterdir())), "", 1)
+        yield figure(
+            "Mesh files that Gazebo gets", len(list(engine_of(world).asset_folder.glob("[!.]*"))), "", 1
+        )
 
 
 def recolouring() -> Iterator[Row]:

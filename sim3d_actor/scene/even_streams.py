@@ -19,6 +19,7 @@ class EvenStreams:
         self.shifts = np.zeros((0, 6))
         self.time = 0.0
         self._writes = self.rows
+        self._first_times = np.zeros(0)  # of the oldest message that each row came with
         self._distances = [np.zeros(0)] * MESSAGES  # oldest first
 
     def stay_even(
@@ -42,6 +43,7 @@ class EvenStreams:
         self.time = messages.times[0, -1]
         self._distances = list(np.hstack([self._distances, messages.distances.T]))
         self._writes = np.append(self._writes, messages.writes[:, -1])
+        self._first_times = np.append(self._first_times, np.fmin.reduce(messages.times, axis=1))
         self.shifts = np.concatenate([self.shifts, shifts])
         self.rows = np.append(self.rows, rows)
         self._keep(np.argsort(self.rows))
@@ -49,7 +51,8 @@ class EvenStreams:
     def release(self, is_leaving: np.ndarray, sample_time: float) -> tuple[np.ndarray, Messages, np.ndarray]:
         """Give rows back, with their messages and their last shifts."""
         distances = np.array(self._distances).T[is_leaving]
-        times = np.broadcast_to(self.time - sample_time * np.arange(MESSAGES)[::-1], distances.shape)
+        times = self.time - sample_time * np.arange(MESSAGES)[::-1]
+        times = np.where(times > self._first_times[is_leaving, None] - sample_time / 2, times, np.nan)
         messages = Messages(times, distances, self._writes[is_leaving, None])
         released = self.rows[is_leaving], messages, self.shifts[is_leaving]
         self._keep(np.flatnonzero(~is_leaving))
@@ -59,4 +62,5 @@ class EvenStreams:
         self.rows = self.rows[indices]
         self.shifts = self.shifts[indices]
         self._writes = self._writes[indices]
+        self._first_times = self._first_times[indices]
         self._distances = [each[indices] for each in self._distances]

@@ -49,8 +49,10 @@ _STREAM = np.dtype(
         ("closing_rate", float),  # the share of that lag which goes in a second
         ("has_jumped", bool),  # with the last message,
         ("collider_has_jumped", bool),  # which a collider may do alone, since a mistake would throw things
-    ]
+    ],
+    align=True,
 )
+_RAW = np.dtype((np.void, _STREAM.itemsize))
 _NO_STREAM = np.zeros((), _STREAM)
 _NO_STREAM["times"] = np.nan
 
@@ -131,8 +133,8 @@ class PoseStreams:
         age = self._time - streams["times"][:, -1]
         closed = streams["closing_rate"] * age
         rows = np.flatnonzero(closed < 1)
-        rows = rows[(age[rows] > 0) | ~self._is_in_step(streams[rows])]
-        streams = streams[rows]
+        rows = rows[(age[rows] > 0) | ~self._is_in_step(streams.take(rows))]
+        streams = streams.take(rows)
         age = age[rows]
         at_start = np.where(age[:, None] == 0, streams["lag_before"], _lag_after(streams, age))
         return rows, at_start, _lag_after(streams, age + self._sample_time)
@@ -164,7 +166,7 @@ class PoseStreams:
             if len(self._even.rows):
                 self._release(np.isin(self._even.rows, writes))
             self._written_at[writes] = time
-            self._streams[writes[writes < len(self._streams)]] = _NO_STREAM
+            _put(self._streams, writes[writes < len(self._streams)], _NO_STREAM)
             return
 
         # An actor that is absent may be newer than the last step, and have no pose before.
@@ -199,21 +201,21 @@ class PoseStreams:
         step = self._sample_time
         time = self._even.time
         rows, messages, shifts = self._even.release(is_leaving, step)
-        streams = self._streams[rows]
+        streams = self._streams.take(rows)
         streams["times"], streams["distances"], streams["writes"] = messages
         streams["shift"] = streams["lag"] = shifts
         streams["speed"] = streams["pace"] = messages.distances[:, -1] / step
         streams["velocity"] = shifts / step
         streams["expiry"] = time + _PATIENCE * step
-        self._streams[rows] = streams
+        _put(self._streams, rows, streams)
         self._written_at[rows] = time
 
     def _admit_even(self, rows: np.ndarray, streams: np.ndarray) -> None:
         times = streams["times"]
-        has_every_step = times[:, -1] - times[:, 0] < (MESSAGES - 0.5) * self._sample_time
+        has_every_step = times[:, -1] - times[:, -3] < 2.5 * self._sample_time
         is_even = has_every_step & streams["is_regular"] & self._is_in_step(streams)
         if is_even.any():
-            streams = streams[is_even]
+            streams = streams.compress(is_even)
             messages = Messages(streams["times"], streams["distances"], streams["writes"])
             self._even.admit(rows[is_even], messages, streams["shift"])
 
@@ -233,7 +235,7 @@ class PoseStreams:
             if not len(rows):
                 return
 
-        streams = self._streams[rows]
+        streams = self._streams.take(rows)
         gap = time - streams["times"][:, -1]
         streams["lag_before"] = _lag_after(streams, gap)
         is_first = self._starts_anew(streams, gap, distance)
@@ -247,16 +249,17 @@ class PoseStreams:
 
         [later] = (~is_first).nonzero()
         if len(later):
-            going_on = streams[later]
+            going_on = streams.take(later)
             is_first[later] = self._go_on(going_on, shift[later], backlog[later])
-            streams[later] = going_on
-        if is_first.any():
-            streams[is_first] = self._started(streams[is_first], backlog[is_first])
+            _put(streams, later, going_on)
+        [first] = is_first.nonzero()
+        if len(first):
+            _put(streams, first, self._started(streams.take(first), backlog[first]))
         streams["shift"] = shift
         streams["lead"] = lead
         closing_rate = streams["pace"] / np.maximum(backlog, 1e-15) * (1 + 1e-9)
         streams["closing_rate"] = np.where(streams["collider_has_jumped"], 1e30, closing_rate)
-        self._streams[rows] = streams
+        _put(self._streams, rows, streams)
         self._admit_even(rows, streams)
 
     def _halt(self, rows: np.ndarray, time: float) -> None:
@@ -323,6 +326,11 @@ class PoseStreams:
 
     def _is_far(self, distance: np.ndarray) -> np.ndarray:
         return distance > max(NEAR, _GENTLE_SPEED * self._sample_time)
+
+
+def _put(streams: np.ndarray, indices: np.ndarray, values: np.ndarray) -> None:
+    """Do `streams[indices] = values`. As raw bytes, that is eight times as fast."""
+    streams.view(_RAW)[indices] = values.view(_RAW)
 
 
 def _shifts(writes: Writes, rows: np.ndarray) -> np.ndarray:
