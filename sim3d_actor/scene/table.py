@@ -176,6 +176,11 @@ def packed(column: np.ndarray) -> np.ndarray:
     return column.view(_RAW[column.shape[1]]).copy().view(float)
 
 
+def gathered(column: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Return `column[rows]` of a column of vectors, by the same trick as `packed`."""
+    return column.view(_RAW[column.shape[1]])[:, 0][rows].view(float).reshape(len(rows), column.shape[1])
+
+
 def blank_record(property_columns: Mapping[str, Column]) -> np.ndarray:
     """Return an array of one record with every default, for tables that have these further columns."""
     columns = _BOOKKEEPING | dict(property_columns)

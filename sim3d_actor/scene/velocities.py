@@ -7,6 +7,7 @@ import numpy as np
 from sim3d_actor.scene import placement
 from sim3d_actor.scene.kinds import Kind
 from sim3d_actor.scene.scene import Scene
+from sim3d_actor.scene.table import gathered
 from sim3d_actor.spatial import rotations
 from sim3d_actor.spatial.vectors import dots
 from sim3d_actor.validation.numbers import TINY
@@ -22,16 +23,15 @@ class Velocities(NamedTuple):
 def world_velocities(scene: Scene, rows: np.ndarray) -> Velocities:
     """Return each row's own velocity, plus what it gets from the ancestors that carry it."""
     table = scene.table
-    is_carried = (table.parent[rows] >= 0) & ~table.is_free[rows]
+    forest = scene.forest
+    is_carried = rows[:0] if forest.is_flat else (table.parent[rows] >= 0) & ~table.is_free[rows]
     has_carried = bool(np.count_nonzero(is_carried))
     involved = np.arange(len(table)) if has_carried else rows
-    linear, angular = _own_velocities(scene, involved)
-
-    streamed = _add_streams(scene, involved, Velocities(linear, angular))
+    linear, angular = own = _own_velocities(scene, involved)
+    streamed = _add_streams(scene, involved, own)
     if not has_carried:
-        return Velocities(linear, angular)
+        return own
 
-    forest = scene.forest
     # Velocities that are all taken at one point simply add up.
     position = scene.poses.position
     at_origin = forest.accumulate(linear - np.cross(angular, position), np.add)[rows]
@@ -73,8 +73,8 @@ def _add_streams(scene: Scene, rows: np.ndarray, own: Velocities) -> np.ndarray:
 def _own_velocities(scene: Scene, rows: np.ndarray) -> Velocities:
     """A belt's velocity moves only its surface, and a static actor's nothing at all."""
     table = scene.table
-    linear = table.linear_velocity[rows]
-    angular = table.angular_velocity[rows]
+    linear = gathered(table.linear_velocity, rows)
+    angular = gathered(table.angular_velocity, rows)
     if not (np.count_nonzero(linear) or np.count_nonzero(angular)):
         return Velocities(linear, angular)
     is_unhindered = table.is_free[rows] | table.is_following[rows]

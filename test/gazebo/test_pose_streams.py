@@ -246,7 +246,9 @@ def test_an_item_that_is_picked_up_stops_falling(world, steps_between):
     assert item.world_translation == approx(caught_at)
 
 
-@given(st.lists(st.tuples(st.integers(1, 25), st.sampled_from([0, 0.01, 0.02, 0.05, 0.5, 3, None])), max_size=6))
+@given(
+    st.lists(st.tuples(st.integers(1, 25), st.sampled_from([0, 0.01, 0.02, 0.05, 0.5, 3, None])), max_size=6)
+)
 def test_the_short_cut_for_even_streams_changes_no_velocity_and_no_collider(legs):
     def readings():
         scenario = sim3d.DrivingScenario(0.02, stop_time=99)

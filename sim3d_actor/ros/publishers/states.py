@@ -21,7 +21,7 @@ class States:
         self._frame = frame
         self._publisher = node.create_publisher(msg.States, "~/states", 10)
         self._changed = scene.watch(Change.FRAME)
-        self._message = msg.States()  # it keeps its names from one step to the next
+        self._message = msg.States()  # it keeps its names and sizes from one step to the next
         self._list_rows()
 
     def publish(self, time: float) -> None:
@@ -30,21 +30,20 @@ class States:
             return
         if self._changed:
             self._list_rows()
-        table = self._scene.table
+        scene = self._scene
         rows = self._rows
-        position, quaternion, scale = self._scene.poses.at(rows)
-        linear, angular = world_velocities(self._scene, rows)
-        sizes = np.diff(table.local_bounds[rows], axis=1)[:, 0] * scale
-        sizes[len(rows) - len(self._model_sizes) :] = self._model_sizes
+        if self._sizes_version != scene.sizes_version:
+            self._list_sizes()
+        poses = scene.poses
+        linear, angular = world_velocities(scene, rows)
 
         message = self._message
         message.header = header(time, self._frame)
-        message.labels = packed(table.label[rows], "B")
-        message.position = packed(position)
-        message.orientation = packed(quaternion)
+        message.labels = packed(scene.table.label[rows], "B")
+        message.position = packed(poses.position.take(rows, 0))
+        message.orientation = packed(poses.quaternion.take(rows, 0))
         message.linear_velocity = packed(linear)
         message.angular_velocity = packed(angular)
-        message.size = packed(sizes)
         self._publisher.publish(message)
 
     def _list_rows(self) -> None:
@@ -56,6 +55,15 @@ class States:
         self._rows = np.append(scene.own_rows(), models)
         self._message.names = table.name[self._rows].tolist()
         self._message.ids = packed(table.id[self._rows], "Q")
+        self._list_sizes()
+
+    def _list_sizes(self) -> None:
+        scene = self._scene
+        rows = self._rows
+        self._sizes_version: int = scene.sizes_version
+        sizes = np.diff(scene.table.local_bounds[rows], axis=1)[:, 0] * scene.world_scale[rows]
+        sizes[len(rows) - len(self._model_sizes) :] = self._model_sizes
+        self._message.size = packed(sizes)
 
 
 def _model_size(scene: Scene, row: int) -> np.ndarray:
